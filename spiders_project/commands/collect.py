@@ -1,0 +1,38 @@
+"""`scrapy collect`: a shared job's rows as an ordinary crawl folder."""
+from argparse import Namespace
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ..cli import plain_errors
+
+
+class Command(ScrapyCommand):
+    default_settings = {"SPIDER_MODULES": []}
+
+    def syntax(self) -> str:
+        return "NAME DIR -s REDIS_URL=URL"
+
+    def short_desc(self) -> str:
+        return "Write the rows of a job in Redis to a crawl folder"
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        from ..extract.text import counted
+        from ..reports.closing import complete
+        from ..storage.folder import CrawlFolder
+        from ..storage.job import Job
+        from ..tally import Tally
+
+        if len(args) != 2 or not self.settings["REDIS_URL"]:
+            raise UsageError("Give the job's name, a folder and -s REDIS_URL=…", print_help=False)
+        with plain_errors(self):
+            job = Job(self.settings["REDIS_URL"], args[0])
+            record, tally = job.record(), Tally()
+            folder = CrawlFolder(Path(args[1]), {**record, "finished": False}, resume=False)
+            for row in job.rows():
+                folder.add(row)
+                tally.add(row)
+            complete(folder, record["finished"], record["limited_by"], tally)
+            state = "" if record["finished"] else " The job is not finished."
+            print(f"Wrote {counted(tally.total, 'row')} to {args[1]}.{state}")

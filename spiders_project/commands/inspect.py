@@ -1,0 +1,50 @@
+"""`scrapy inspect`: what a server really says about one URL."""
+import sys
+from argparse import ArgumentParser, Namespace
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+from scrapy.utils.conf import arglist_to_dict
+
+from ..cli import plain_errors
+from ..errors import UserError
+
+
+class Command(ScrapyCommand):
+    def syntax(self) -> str:
+        return "URL [--head] [--source] [-a NAME=VALUE]..."
+
+    def short_desc(self) -> str:
+        return "Show each hop's answer, the encoding and why, the title and description"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        mode = parser.add_mutually_exclusive_group()
+        mode.add_argument("--head", action="store_true", help="ask with HEAD")
+        mode.add_argument("--source", action="store_true", help="print only the page, as UTF-8")
+        parser.add_argument(
+            "-a",
+            dest="arguments",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="auth, trust, encoding or allow_private, as for a crawl",
+        )
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        from ..engine.run import run_spider
+        from ..inspection import Inspector
+
+        if len(args) != 1 or not all("=" in each for each in opts.arguments):
+            raise UsageError("Give one URL, and any -a as NAME=VALUE.", print_help=False)
+        with plain_errors(self):
+            method = "head" if opts.head else "get"
+            arguments = {**arglist_to_dict(opts.arguments), "url": args[0], "method": method}
+            inspector = run_spider(self.crawler_process, Inspector, arguments)
+            if inspector.failure or not inspector.row:
+                raise UserError(inspector.failure or "It was stopped before an answer came.")
+            shown = inspector.source(sys.stdout.isatty()) if opts.source else inspector.account()
+            sys.stdout.buffer.write(shown.encode())
+            sys.stdout.flush()
+            if inspector.row.status is None:
+                raise UserError(f"No answer from {inspector.row.url}: {inspector.row.detail}")

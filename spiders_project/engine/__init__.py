@@ -1,0 +1,1 @@
+"""Scrapy's scheduler, downloader and scraper, fitted to this crawl."""

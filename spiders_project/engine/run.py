@@ -1,0 +1,37 @@
+"""Runs one spider to its end."""
+import gc
+import resource
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from scrapy import Spider
+from scrapy.crawler import CrawlerProcess
+from twisted.python.failure import Failure
+
+from .crawler import PromptCrawler
+
+SomeSpider = TypeVar("SomeSpider", bound=Spider)
+_OPEN_FILES = 10_240
+
+
+def run_spider(
+    process: CrawlerProcess, spider_class: type[SomeSpider], arguments: dict[str, Any]
+) -> SomeSpider:
+    """Raises whatever kept the spider from starting."""
+    # A list of many hosts keeps more connections open than the usual 1,024 files allow.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
+    crawler = PromptCrawler(spider_class, process.settings, init_reactor=True)
+    failures: list[Failure] = []
+    crawler_done = process.crawl(crawler, **arguments)
+    crawler_done.addErrback(failures.append)
+    if not failures:
+        # Rows are many short-lived containers, which set off collections for nothing.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 100)
+        process.start()
+    if failures:
+        failures[0].raiseException()
+    spider: SomeSpider = crawler.spider
+    return spider

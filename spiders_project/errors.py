@@ -1,0 +1,20 @@
+"""The exceptions that are shown to users as a sentence instead of a traceback."""
+
+
+class UserError(Exception):
+    """Something that the user can put right. The message names the cause."""
+
+    exit_status = 2
+
+
+class NothingToDo(UserError):
+    """The work is already done."""
+
+    exit_status = 0
+
+
+def sentence_for(error: BaseException) -> str:
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else "Output could not be written: "
+        return f"{place}{error.strerror or error}."
+    return str(error)

@@ -1,0 +1,46 @@
+"""Scrapy's feed exports, made to stop the run when they fail and to be whole after a resume."""
+import warnings
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import ScrapyDeprecationWarning
+from scrapy.extensions.feedexport import FeedExporter
+from twisted.python.failure import Failure
+
+from ..items import Row
+from ..spiders.base import RowSpider
+
+
+class Feeds(FeedExporter):
+    def __init__(self, crawler: Crawler) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ScrapyDeprecationWarning)  # scrapyd uses FEED_URI
+            super().__init__(crawler)
+
+    def open_spider(self, spider: RowSpider) -> None:
+        try:
+            super().open_spider(spider)
+            spider.outputs += [slot.uri for slot in self.slots]
+            for slot in self.slots:
+                if spider.folder and self.feeds[slot.uri_template].get("overwrite"):
+                    for row in spider.folder.rows():
+                        slot.exporter.export_item(row)
+        except Exception as error:
+            spider.fail(error)
+
+    def item_scraped(self, item: Row, spider: RowSpider) -> None:
+        try:
+            super().item_scraped(item, spider)
+        except Exception as error:
+            spider.fail(error)
+
+    def close_spider(self, spider: RowSpider) -> Any:
+        try:
+            return super().close_spider(spider)
+        except Exception as error:
+            spider.fail(error)
+
+    def _handle_store_error(
+        self, failure: Failure, message: str, spider: RowSpider, kind: str
+    ) -> None:
+        spider.fail(failure.value or OSError(message))

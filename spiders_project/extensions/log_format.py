@@ -1,0 +1,34 @@
+"""Debug lines that name a row instead of printing all its links."""
+import logging
+from typing import Any
+
+from scrapy.logformatter import LogFormatter
+
+from ..extract.text import for_terminal
+from ..items import Row
+
+_Line = dict[str, Any] | None
+
+
+class RowLogFormatter(LogFormatter):
+    def __init__(self, debugging: bool) -> None:
+        self._debugging = debugging
+
+    @classmethod
+    def from_crawler(cls, crawler: Any) -> "RowLogFormatter":
+        return cls(str(crawler.settings["LOG_LEVEL"]).upper() in ("DEBUG", "10"))
+
+    def crawled(self, request: Any, response: Any, spider: Any) -> _Line:
+        return self._debug("Crawled (%s) %s", response.status or "no answer", request)
+
+    def scraped(self, item: Row, response: Any, spider: Any) -> _Line:
+        return self._debug("Row (%s) %s", item.reason or item.outcome, item.url)
+
+    def dropped(self, item: Row, exception: Exception, response: Any, spider: Any) -> _Line:
+        return self._debug("Dropped %s: %s", item.url, exception)
+
+    def _debug(self, message: str, *values: Any) -> _Line:
+        if not self._debugging:
+            return None
+        shown = tuple(for_terminal(str(value)) for value in values)
+        return {"level": logging.DEBUG, "msg": message, "args": shown}

@@ -1,0 +1,19 @@
+"""The Public Suffix List, from tldextract's bundled copy: nothing is downloaded."""
+from functools import lru_cache
+from typing import Any
+
+
+@lru_cache(maxsize=None)
+def _split() -> Any:
+    from tldextract import TLDExtract  # slow to import, and most crawls never need it
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
+def is_public_suffix(domain: str) -> bool:
+    return not _split()(domain).domain
+
+
+@lru_cache(maxsize=1024)
+def is_top_level_domain(label: str) -> bool:
+    return bool(_split()(f"any.co.{label}").suffix)

@@ -1,0 +1,25 @@
+"""The text that a reader sees on a page."""
+from .charset import decode_page
+from .page import Document
+from .terms import without_line_breaks_in_words
+from .text import normalise
+from .tree import BLOCKS, parse
+
+_UNSEEN = ":is(script, style, template, title, iframe, noembed, noframes, noscript, [hidden])"
+
+
+def visible_text(document: Document) -> str:
+    tree = parse(decode_page(document.body, document.content_type, document.given_encoding)[0])
+    if tree.body is None:
+        return ""
+    for node in reversed(tree.body.css(_UNSEEN)):
+        if node.tag != "body":
+            node.decompose()
+    pieces = []
+    for node in tree.body.traverse(include_text=True):
+        previous = node.prev
+        if node.tag in BLOCKS or (previous is not None and previous.tag in BLOCKS):
+            pieces.append("\f")
+        if node.tag == "-text":
+            pieces.append(node.text(deep=False))
+    return normalise(without_line_breaks_in_words("".join(pieces)))

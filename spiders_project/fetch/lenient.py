@@ -1,0 +1,135 @@
+"""Lets aiohttp read every answer that a browser would. The only use of its private parts.
+
+The head is read here, leniently. aiohttp gets a tidy one that says only how the body is framed.
+"""
+import re
+from functools import partial
+from typing import Any
+
+import aiohttp
+from aiohttp.client_proto import ResponseHandler
+from aiohttp.connector import Connection
+
+from ..extract.media import parse_head
+from ..items import FaultError
+
+MAX_HEAD_BYTES = 256 * 1024
+
+_HEAD_END = re.compile(rb"\n\r?\n")
+
+
+class StaleConnection(Exception):
+    """The server had closed an idle connection. That says nothing about the URL."""
+
+
+class Connector(aiohttp.TCPConnector):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._factory = partial(_TidyingHandler, loop=self._loop)
+
+
+class Reply(aiohttp.ClientResponse):
+    """A response that carries the head as the server sent it."""
+
+    head: bytes
+    fields: dict[str, list[str]]
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        handler = connection.protocol
+        assert isinstance(handler, _TidyingHandler)
+        try:
+            await super().start(connection)
+        except aiohttp.ClientError as error:
+            if handler.requests > 1 and handler.unread == b"":
+                raise StaleConnection from error
+            raise
+        self.head, self.fields = handler.head, handler.fields
+        return self
+
+
+class _TidyingHandler(ResponseHandler):
+    requests = 0
+    unread: bytes | None = None  # the head so far; None once it is complete
+    head = b""
+    fields: dict[str, list[str]]
+    _body_left: int | None = 0  # None when the body's length is not announced
+
+    def set_response_params(self, **params: Any) -> None:  # type: ignore[override]
+        self.requests += 1
+        self.unread = b""
+        super().set_response_params(**params)
+
+    def close(self) -> None:
+        if self.transport is not None:
+            self.transport.abort()  # a polite TLS goodbye would keep an unwanted body coming
+        super().close()
+
+    def data_received(self, data: bytes) -> None:
+        if self.unread is not None:
+            try:
+                data = self._take_head(self.unread + data)
+            except FaultError as error:
+                self.set_exception(error)
+                self.close()
+                return
+        if not data:
+            return
+        expected = self._payload is not None and not self._payload.is_eof()
+        body = data[: self._body_left] if expected else b""
+        if len(body) < len(data):
+            self.force_close()  # surplus bytes must never be read as the next answer
+        if not body:
+            self.close()
+            return
+        if self._body_left is not None:
+            self._body_left -= len(body)
+        super().data_received(body)
+        if self._payload is not None and not self._payload.is_eof() and self.exception():
+            self._payload.set_exception(FaultError("protocol", "The body's chunks are malformed."))
+
+    def _take_head(self, data: bytes) -> bytes:
+        """Returns what follows the head, once that is complete."""
+        while True:
+            self.unread = data = data.lstrip()
+            if data[:5].upper() != b"HTTP/"[: len(data)]:
+                raise FaultError("protocol", "The answer is not HTTP.")
+            end = _HEAD_END.search(data, 0, MAX_HEAD_BYTES)
+            if end is None:
+                if len(data) > MAX_HEAD_BYTES:
+                    raise FaultError("protocol", f"The headers are over {MAX_HEAD_BYTES:,} bytes.")
+                return b""
+            self.head, data = data[: end.end()], data[end.end() :]
+            status, self.fields = parse_head(self.head)
+            if status is None:
+                raise FaultError("protocol", "The answer has no valid status line.")
+            if status >= 200:
+                break
+        self.unread = None
+        framing = self._framing(status)
+        if self._body_left == 0 and data:
+            self.force_close()
+        super().data_received(b"HTTP/1.1 %d OK\r\n%s\r\n" % (status, framing))
+        return b"" if self._body_left == 0 else data
+
+    def _framing(self, status: int) -> bytes:
+        connection, coding = self._joined("connection"), self._joined("transfer-encoding")
+        old = self.head[5:8] != b"1.1"
+        # Some servers send a body after HEAD's answer, late enough to pass for the next answer.
+        if self._skip_payload or "close" in connection or (old and "keep-alive" not in connection):
+            self.force_close()
+        lengths = {length.strip() for length in self._joined("content-length").split(",")}
+        self._body_left = None
+        if self._skip_payload or status in (204, 304):
+            self._body_left = 0
+        elif "chunked" in coding:
+            return b"Transfer-Encoding: chunked\r\n"
+        elif len(lengths) > 1:
+            raise FaultError("protocol", "The answer has Content-Length headers that disagree.")
+        elif re.fullmatch("[0-9]{1,18}", length := lengths.pop()):
+            self._body_left = int(length)
+        else:
+            return b"Connection: close\r\n"
+        return b"Content-Length: %d\r\n" % self._body_left
+
+    def _joined(self, name: str) -> str:
+        return ",".join(self.fields.get(name, ())).lower()

@@ -1,0 +1,19 @@
+"""The last step of a crawl folder: its tables, its report and its record."""
+from ..items import now
+from ..storage.folder import REPORT, ROWS, CrawlFolder
+from ..tally import Tally
+from .audit import write_report
+
+
+def complete(folder: CrawlFolder, finished: bool, limited_by: list[str], tally: Tally) -> None:
+    """The record comes last, so a crawl counts as finished only once all its files are whole."""
+    try:
+        folder.record.update(
+            finished=finished, limited_by=limited_by, counts=dict(tally.counts), ended_at=now()
+        )
+        folder.write_tables()
+        if (folder.path / ROWS).stat().st_size:
+            write_report(folder.path / ROWS, folder.path / REPORT, folder.record)
+        folder.write_record()
+    finally:
+        folder.close()

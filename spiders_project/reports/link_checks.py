@@ -1,0 +1,138 @@
+"""Findings about where links lead."""
+from typing import Callable, Iterator
+
+from ..items import Row
+from .census import Census
+from .findings import Case, finding
+
+
+def _linked(census: Census, applies: Callable[[Row], bool]) -> Iterator[Case]:
+    for row in census.rows.values():
+        if row.outcome != "ok" and applies(row):
+            yield Case(row.url, _story(row), census.sources.get(row.url))
+
+
+def _story(row: Row) -> str:
+    if not row.redirects:
+        return row.detail or ""
+    ends = [hop["url"] for hop in row.redirects[1:]] + [row.final_url or ""]
+    steps = [f"{hop['status']} → {end}" for hop, end in zip(row.redirects, ends)]
+    if (
+        row.redirects[-1]["url"] == row.final_url
+        and row.final_status == row.redirects[-1]["status"]
+    ):
+        steps.pop()  # the last redirect was not followed
+    return " ".join([*steps[:5], *["…"] * (len(steps) > 5), row.detail or ""]).strip()
+
+
+def _loops(row: Row) -> bool:
+    return row.reason in ("redirect-loop", "too-many-redirects")
+
+
+def _moved(row: Row) -> bool:
+    return row.outcome == "redirect" and row.status in (301, 308)
+
+
+def _lacks_slash(row: Row) -> bool:
+    path, mark, query = row.url.partition("?")
+    return row.final_url == f"{path}/{mark}{query}"
+
+
+@finding(
+    "error",
+    "Broken URLs",
+    "Visitors who follow these get an error. Correct or remove each link, or restore its target.",
+)
+def broken(census: Census) -> Iterator[Case]:
+    return _linked(census, lambda row: row.outcome == "broken" and not _loops(row))
+
+
+@finding(
+    "error",
+    "Redirect loops",
+    "A browser gives up on these. Find the redirect rules that undo each other.",
+)
+def redirect_loop(census: Census) -> Iterator[Case]:
+    return _linked(census, _loops)
+
+
+@finding(
+    "error",
+    "http assets on https pages",
+    "Browsers block these or mark the page as not secure. Load them over https.",
+)
+def mixed_content(census: Census) -> Iterator[Case]:
+    return (Case(url, sources=sources) for url, sources in census.insecure.items())
+
+
+@finding(
+    "warning",
+    "Canonicals that are broken or redirect",
+    "Search engines may ignore such a canonical. Point it at the page's working address.",
+)
+def bad_canonical(census: Census) -> Iterator[Case]:
+    for page in census.pages:
+        target = census.rows.get(page.canonical or "")
+        if target and target.outcome in ("broken", "redirect"):
+            yield Case(page.url, f"Its canonical is {target.url}: {_story(target)}")
+
+
+@finding(
+    "warning",
+    "Redirect chains",
+    "Every extra hop makes visitors wait. Redirect straight to the last address.",
+)
+def redirect_chain(census: Census) -> Iterator[Case]:
+    return _linked(census, lambda row: row.outcome == "redirect" and len(row.redirects) > 1)
+
+
+@finding(
+    "warning",
+    "Links to pages that have moved",
+    "These redirect permanently, and break if the redirect is dropped. Link to the new address.",
+)
+def permanent_redirect(census: Census) -> Iterator[Case]:
+    cases = _linked(census, lambda row: _moved(row) and not _lacks_slash(row))
+    return (case for case in cases if case.sources)
+
+
+@finding(
+    "warning",
+    "Sitemap pages that nothing links to",
+    "Visitors cannot find these by clicking. Link to them, or take them out of the sitemap.",
+)
+def orphan(census: Census) -> Iterator[Case]:
+    reached = {row.final_url for row in census.rows.values() if census.inlinks[row.url]}
+    has_start = any(row.depth == 0 and not row.in_sitemap for row in census.rows.values())
+    has_start = has_start or any(row.depth != 0 for row in census.pages if row.in_sitemap)
+    for page in census.pages:
+        if page.in_sitemap and page.url not in reached and not (has_start and page.depth == 0):
+            yield Case(page.url)
+
+
+@finding(
+    "notice",
+    "Links that lack the trailing slash",
+    "Each costs a needless redirect. Add the slash to the link.",
+)
+def missing_slash(census: Census) -> Iterator[Case]:
+    cases = _linked(census, lambda row: _moved(row) and _lacks_slash(row))
+    return (case for case in cases if case.sources)
+
+
+@finding(
+    "notice",
+    "Blocked URLs",
+    "The server would not tell a robot, so these may well work. Try them in a browser.",
+)
+def blocked(census: Census) -> Iterator[Case]:
+    return _linked(census, lambda row: row.outcome == "blocked")
+
+
+@finding(
+    "notice",
+    "Skipped URLs",
+    "The crawler declined these, so nothing is known of them. Check that each reason is intended.",
+)
+def skipped(census: Census) -> Iterator[Case]:
+    return _linked(census, lambda row: row.outcome == "skipped")

@@ -1,0 +1,27 @@
+"""`scrapy crawl folder`: one row for each saved HTML file."""
+from pathlib import Path
+from typing import Iterator
+
+from ..errors import UserError
+from ..fetch.limits import page_limit
+from ..items import Exchange, Row
+from ..storage.saved_pages import page_paths, saved_row
+from .stored import StoredSpider
+
+
+class FolderSpider(StoredSpider):
+    name = "folder"
+
+    def configure(self) -> None:
+        if not self.arguments.path:
+            raise UserError("The argument path is missing: name a folder of saved pages.")
+        self._root = Path(self.arguments.path)
+        if not any(page_paths(self._root)):
+            raise UserError(f"No HTML file was found in {self._root}.")
+
+    def stored_rows(self) -> Iterator[tuple[Row, Exchange | None]]:
+        limit = page_limit(self.settings)
+        outputs = {
+            Path(output).absolute() for output in self.outputs
+        }  # a link page may be among them
+        return (saved_row(path, limit) for path in page_paths(self._root) if path not in outputs)

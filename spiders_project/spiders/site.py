@@ -1,0 +1,209 @@
+"""`scrapy crawl site`: one row for every URL of a site."""
+import asyncio
+from collections import Counter
+from dataclasses import replace
+
+from ..arguments import differences
+from ..errors import UserError
+from ..extract.urls import host_name, origin_of
+from ..extract.verdict import Chain, landing_of, row_of
+from ..fetch.limits import sitemap_limit
+from ..fetch.messages import Answer, Fetch, Want
+from ..fetch.sitemaps import SitemapReader
+from ..frontier.local import LocalFrontier
+from ..frontier.router import Place, Router
+from ..frontier.shared import SharedFrontier
+from ..frontier.visit import Visit
+from ..items import Row
+from ..storage.folder import new_record
+from ..storage.job import Job
+from .fetching import FetchingSpider
+
+_POLL_SECONDS = 0.05
+
+
+class SiteSpider(FetchingSpider):
+    name = "site"
+    frontier: LocalFrontier | SharedFrontier
+    is_sample = False
+
+    def configure(self) -> None:
+        if not self.arguments.url and not self.arguments.sitemap:
+            self._use_sample_site()
+        super().configure()
+        arguments = self.arguments
+        if arguments.sitemap == "auto" and not arguments.url:
+            raise UserError("The argument sitemap=auto needs url, to know which site is meant.")
+        if excluded := next(filter(self.arguments.excludes, arguments.url), None):
+            raise UserError(f"The argument exclude rules out the start URL {excluded}.")
+        # Redis cannot take back a row, so there a limit on depth needs the levels in order too.
+        in_order = bool(arguments.max_pages or (arguments.job and arguments.depth is not None))
+        self.router = Router(arguments, self.settings.getbool("ROBOTSTXT_OBEY"), in_order)
+        if arguments.job or self.settings["REDIS_URL"]:
+            self.frontier = self._join_job()
+        else:
+            self.frontier = LocalFrontier(self.router, arguments.max_pages, self.send)
+
+    async def work(self) -> None:
+        failed_sitemaps = await self._read_sitemaps()
+        self.frontier.start(self.earlier_rows())
+        for row in failed_sitemaps:
+            self.frontier.add_row(row)
+        self._emit_settled()
+        while isinstance(self.frontier, SharedFrontier) and len(self.frontier):
+            await asyncio.sleep(_POLL_SECONDS)
+            self.frontier.poll()
+
+    def want_for(self, visit: Visit) -> Want:
+        return Want.PAGE if visit.is_page else Want.STATUS
+
+    def is_outside(self, url: str) -> bool:
+        return not self.router.scope.is_internal(url)
+
+    def plan_hop(self, hop: Fetch) -> Fetch | None:
+        if hop.want is Want.SITEMAP or hop.visit.url in self.router.starts:
+            hop.outside = False  # it may lead anywhere, and robots.txt governs it there
+            return super().plan_hop(hop)
+        place = self.router.place_of(hop.url)
+        if place is Place.LEFT_OUT:
+            return None
+        hop.want = Want.PAGE if hop.visit.is_page and place is Place.CRAWLED else Want.STATUS
+        return hop
+
+    async def parse(self, response: Answer) -> None:
+        visit, exchanges = response.fetch.visit, response.chain.exchanges
+        row = row_of(response.chain)
+        if landing := landing_of(row):
+            row._exchanges = tuple(exchanges[:-1]) if visit.is_page else tuple(exchanges)
+            self.frontier.finish(visit, row)
+            # The target has been fetched on the way, so its own row needs no second request.
+            target = self.frontier.claim(landing) if response.fetch.want is Want.PAGE else None
+            if target is None:
+                self._emit_settled()
+                return
+            visit, exchanges = target, exchanges[-1:]
+            row = row_of(Chain(exchanges))
+        if response.exchange.body is not None and not row.reason:
+            await self.add_page_fields(row, response.exchange)
+        row._exchanges = tuple(exchanges) if self.arguments.archive else ()
+        self.frontier.finish(visit, row)
+        self._emit_settled()
+
+    def store(self, row: Row) -> bool:
+        if isinstance(self.frontier, SharedFrontier):
+            return self.frontier.add(row)
+        return super().store(row)
+
+    def refill(self) -> None:
+        if isinstance(self.frontier, SharedFrontier) and not self.failure:
+            try:
+                self.frontier.refill()
+            except UserError as error:
+                self.fail(error)
+
+    def label(self) -> str:
+        return (
+            "sample"
+            if self.is_sample
+            else host_name((*self.arguments.url, self.arguments.sitemap or "")[0])
+        )
+
+    def queued(self) -> int:
+        return len(self.frontier)
+
+    def limited_by(self) -> list[str]:
+        return self.frontier.limited_by()
+
+    def closed(self, reason: str) -> None:
+        super().closed(reason)
+        try:
+            if isinstance(self.frontier, SharedFrontier) and not self.failure:
+                self.tally.counts = Counter(self.frontier.leave())
+        except UserError as error:
+            self.fail(error)
+        if reason == "finished" and not self.failure:
+            self._judge_start()
+
+    def _emit_settled(self) -> None:
+        for row in self.frontier.settled_rows():
+            if self.router.listed:
+                row.in_sitemap = row.url in self.router.listed
+            self.emit(row)
+
+    async def _read_sitemaps(self) -> list[Row]:
+        """Returns the rows of those that failed."""
+        arguments = self.arguments
+        if not arguments.sitemap:
+            return []
+        reader = SitemapReader(
+            self.download, self.parsers, sitemap_limit(self.settings), self._may_read
+        )
+        if arguments.sitemap == "auto":
+            await asyncio.gather(
+                *(reader.discover(origin, self.robots_files) for origin in self.start_origins)
+            )
+        else:
+            landing = await reader.read(arguments.sitemap)
+            for url in () if arguments.url else (arguments.sitemap, landing):
+                self.router.add_landing(f"{origin_of(url)}/")
+        self.router.listed = reader.pages
+        self.notes += [
+            f"The sitemap {row.url} could not be read. {row.detail}" for row in reader.failures[:3]
+        ]
+        if not reader.pages and not reader.failures:
+            self.notes.append("No sitemap with any URL in it was found.")
+        return reader.failures
+
+    def _may_read(self, sitemap: str) -> bool:
+        allowed = self.arguments.check == "all" or not self.is_outside(sitemap)
+        named = host_name(sitemap) == host_name(self.arguments.sitemap or "")
+        return (allowed or named) and not self.arguments.excludes(sitemap)
+
+    def _judge_start(self) -> None:
+        first, pages = self.tally.first, self.tally.counts["pages"]
+        cut_at_redirect = first and first.outcome == "redirect" and "max_pages" in self.limited_by()
+        if not pages and not cut_at_redirect:
+            cause = f" {first.url}: {first.detail or 'it leads to no HTML page.'}" if first else ""
+            self.failure = f"No start URL gave a page.{cause}"
+        narrowed = self.arguments.scope == "path" and self.router.met_own_site_out_of_scope
+        if pages == 1 and narrowed and not self.limited_by():
+            self.notes.append(
+                "Only the start page is in scope. -a scope=host crawls the whole site."
+            )
+
+    def _use_sample_site(self) -> None:
+        from ..sample.server import start_sample_site
+
+        if self.arguments.resume or self.arguments.job:
+            raise UserError(
+                "The argument url is missing, and there is no stored crawl to take it from."
+            )
+        self.arguments = replace(self.arguments, url=(start_sample_site(),), sitemap="auto")
+        self.is_sample = True
+
+    def _join_job(self) -> SharedFrontier:
+        arguments, settings = self.arguments, self.settings
+        if not (arguments.job and settings["REDIS_URL"]):
+            raise UserError("The argument job and the setting REDIS_URL go together: give both.")
+        if arguments.out or arguments.archive or arguments.resume:
+            raise UserError(
+                "The argument job cannot go with out, archive or resume: the rows stay in Redis,"
+                " a worker carries on where others stopped, and `scrapy collect` writes the folder."
+            )
+        self.turns = job = Job(settings["REDIS_URL"], arguments.job)
+        ours = new_record(self.name, arguments.for_the_record(), bool(arguments.auth))
+        theirs = job.register(ours)
+        if changes := differences(ours["arguments"], theirs["arguments"]):
+            raise UserError(f"The job {arguments.job} was started with other arguments: {changes}.")
+        if theirs["needs_auth"] and not arguments.auth:
+            raise UserError(
+                f"The job {arguments.job} was started with auth. Every worker needs it."
+            )
+        return SharedFrontier(
+            job,
+            self.router,
+            arguments.max_pages,
+            self.send,
+            lease_seconds=max(settings.getfloat("DOWNLOAD_TIMEOUT"), 1),
+            per_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+        )

@@ -1,0 +1,1 @@
+"""A format per file, its reader beside its writer."""

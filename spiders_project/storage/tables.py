@@ -1,0 +1,67 @@
+"""CSV that Excel and pandas open correctly, and in which crawled text stays text."""
+import csv
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Callable, Iterable, Iterator, Sequence
+
+from ..items import FIELD_NAMES, Row
+from .files import replacing
+
+TABLE_NAMES = ("pages.csv", "links.csv", "images.csv")
+_FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
+
+WriteLine = Callable[[Iterable[Any]], None]
+
+
+def page_header(columns: Iterable[str]) -> list[str]:
+    return [*(name for name in FIELD_NAMES if name != "extra"), *columns]
+
+
+def page_cells(row: Row, header: Sequence[str]) -> list[Any]:
+    values = {
+        **vars(row),
+        **(row.extra or {}),
+        "redirects": " ".join(f"{hop['status']} {hop['url']}" for hop in row.redirects),
+        "links": None if row.links is None else len(row.links),
+        "images": None if row.images is None else len(row.images),
+    }
+    return [values.get(name) for name in header]
+
+
+def line_writer(file: Any) -> WriteLine:
+    write = csv.writer(file).writerow
+
+    def write_line(cells: Iterable[Any]) -> None:
+        write(
+            [
+                "'" + cell if type(cell) is str and cell[:1] in _FORMULA_STARTS else cell
+                for cell in cells
+            ]
+        )
+
+    return write_line
+
+
+@contextmanager
+def new_table(path: Path, header: Iterable[str]) -> Iterator[WriteLine]:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.write("\ufeff")  # without it Excel takes the file for a legacy encoding
+        write_line = line_writer(file)
+        write_line(header)
+        yield write_line
+
+
+def write_tables(folder: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
+    header = page_header(columns)
+    headers = header, ("page", "url", "kind", "text", "title", "nofollow"), ("page", "url", "alt")
+    with ExitStack() as stack:
+        pages, links, images = (
+            stack.enter_context(new_table(folder / name, names))
+            for name, names in zip(TABLE_NAMES, headers)
+        )
+        for row in rows:
+            pages(page_cells(row, header))
+            for link in row.links or ():
+                links((row.url, *link.values()))
+            for image in row.images or ():
+                images((row.url, *image.values()))
