@@ -10,6 +10,9 @@ from scrapy.commands import ScrapyCommand
 from .errors import UserError, sentence_for
 from .extract.text import for_terminal
 
+# For a command that runs no spider, and so need not wait for them to load.
+WITHOUT_SPIDERS: dict[str, list[str]] = {"SPIDER_MODULES": []}
+
 
 def main() -> None:
     """`scrapy` with this project's settings, from any folder."""

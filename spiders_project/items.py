@@ -105,8 +105,8 @@ class Row:
     encoding_source: str | None = None
     declared_encoding: str | None = None
     extra: dict[str, str | None] | None = None
-    links: list[Link] | None = field(default_factory=list)  # None after a partial read
-    images: list[Image] | None = field(default_factory=list)
+    links: list[Link] | None = field(default_factory=list[Link])  # None after a partial read
+    images: list[Image] | None = field(default_factory=list[Image])
 
     # The exchanges behind the row, on their way to the archive. This is no field, and the
     # underscore keeps it out of the JSON.

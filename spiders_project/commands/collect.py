@@ -5,11 +5,11 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import plain_errors
+from ..cli import WITHOUT_SPIDERS, plain_errors
 
 
 class Command(ScrapyCommand):
-    default_settings = {"SPIDER_MODULES": []}
+    default_settings = WITHOUT_SPIDERS
 
     def syntax(self) -> str:
         return "NAME DIR -s REDIS_URL=URL"

@@ -5,12 +5,12 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import plain_errors
+from ..cli import WITHOUT_SPIDERS, plain_errors
 from ..errors import UserError
 
 
 class Command(ScrapyCommand):
-    default_settings = {"SPIDER_MODULES": []}
+    default_settings = WITHOUT_SPIDERS
 
     def syntax(self) -> str:
         return "PATH [-o FILE]"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import plain_errors
+from ..cli import WITHOUT_SPIDERS, plain_errors
 from ..errors import UserError
 from ..extract.text import for_terminal
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Command(ScrapyCommand):
-    default_settings = {"SPIDER_MODULES": []}
+    default_settings = WITHOUT_SPIDERS
 
     def syntax(self) -> str:
         return "DIR QUERY [--images] [--json] [--limit N]"

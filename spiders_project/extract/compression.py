@@ -1,4 +1,5 @@
 """Decompression that stops at a limit, however far the data would expand."""
+import sys
 import zlib
 
 from ..items import FaultError
@@ -60,7 +61,7 @@ class _Layer:
                     break  # padding after the end
                 self._stream = zlib.decompressobj(_window_bits(data))
             try:
-                pieces.append(self._stream.decompress(data, limit - self.size))
+                pieces.append(self._stream.decompress(data, min(limit - self.size, sys.maxsize)))
             except zlib.error as error:
                 raise FaultError("protocol", f"The compressed body is damaged ({error}).") from None
             self.size += len(pieces[-1])

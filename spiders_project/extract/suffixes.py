@@ -5,7 +5,7 @@ from typing import Any
 
 @lru_cache(maxsize=None)
 def _split() -> Any:
-    from tldextract import TLDExtract  # slow to import, and most crawls never need it
+    from tldextract.tldextract import TLDExtract  # slow to import, and seldom needed
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 

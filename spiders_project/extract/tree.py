@@ -1,6 +1,7 @@
 """HTML parsed as a browser parses it, within the limit on nesting."""
 import re
 from collections import Counter
+from operator import attrgetter
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -19,6 +20,8 @@ BLOCKS = frozenset(
 Tree = Any
 Node = Any
 
+_NOT_PLAIN = BLOCKS | {"img", "script", "style"}
+_TAG_OF = attrgetter("tag")
 _STRIDE = 16 * 1024
 _TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*)[^<>]*",
@@ -41,7 +44,8 @@ def label_of(node: Node) -> str:
     child = node.child
     if child is None:
         return ""
-    if child.tag == "-text" and child.next is None:
+    only_text = child.tag == "-text" and child.next is None
+    if only_text or _NOT_PLAIN.isdisjoint(map(_TAG_OF, node.traverse())):
         return collapse(node.text())
     pieces, alts = [], []
     for part in node.traverse(include_text=True):
@@ -58,8 +62,10 @@ def label_of(node: Node) -> str:
 
 def _may_be_too_nested(text: str) -> bool:
     """Opening less closing tags, counted at the speed of a memory scan."""
+    if len(text) < 3 * MAX_NESTING or text.count("<") < MAX_NESTING:
+        return False
     depth = 0
-    for start in range(0, len(text) if len(text) > 3 * MAX_NESTING else 0, _STRIDE):
+    for start in range(0, len(text), _STRIDE):
         end = start + _STRIDE
         depth = max(0, depth + text.count("<", start, end) - 2 * text.count("</", start, end))
         if depth > MAX_NESTING:

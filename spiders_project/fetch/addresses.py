@@ -34,7 +34,9 @@ def is_public(written: str) -> bool:
 
 
 class Addresses(AbstractResolver):
-    def __init__(self, may_be_private: Callable[[str], bool], proxy_hosts: Container[str]) -> None:
+    def __init__(
+        self, may_be_private: Callable[[str], bool], proxy_hosts: Container[str | None]
+    ) -> None:
         self._may_be_private = may_be_private
         self._proxy_hosts = proxy_hosts
         self._known: dict[str, tuple[float, list[str]]] = {}

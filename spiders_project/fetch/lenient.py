@@ -54,7 +54,7 @@ class _TidyingHandler(ResponseHandler):
     fields: dict[str, list[str]]
     _body_left: int | None = 0  # None when the body's length is not announced
 
-    def set_response_params(self, **params: Any) -> None:  # type: ignore[override]
+    def set_response_params(self, **params: Any) -> None:
         self.requests += 1
         self.unread = b""
         super().set_response_params(**params)

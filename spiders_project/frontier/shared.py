@@ -5,6 +5,7 @@ any other takes over the visits whose leases run out.
 """
 import time
 from collections import Counter
+from dataclasses import fields
 from typing import Any, Callable, Iterable, Iterator
 from uuid import uuid4
 
@@ -19,6 +20,7 @@ from ..tally import counters_of
 from .router import Router
 from .visit import Visit
 
+_VISIT_FIELDS = [field.name for field in fields(Visit)]
 _PER_OUTSIDE_HOST = 4
 _MOST_LEASES = 200
 _MOST_REMEMBERED = 200_000
@@ -156,6 +158,6 @@ class SharedFrontier:
         for visit in visits:
             if visit.stage < self._offered.get(visit.url, visit.stage + 1):
                 self._offered[visit.url] = visit.stage
-                values = {name: getattr(visit, name) for name in Visit.__slots__}
+                values = {name: getattr(visit, name) for name in _VISIT_FIELDS}
                 new.append({**values, "host": host_name(visit.url)})
         return new

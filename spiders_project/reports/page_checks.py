@@ -1,6 +1,7 @@
 """Findings about the pages themselves."""
 import heapq
 from collections import defaultdict
+from operator import attrgetter
 from typing import Callable, Iterable, Iterator
 
 from ..extract.robots import has_directive
@@ -31,7 +32,7 @@ def _groups(pages: Iterable[Row], key: Callable[[Row], str | None]) -> list[list
 
 
 def _shared(census: Census, field: str) -> Iterator[Case]:
-    for group in _groups(census.pages, lambda page: getattr(page, field)):
+    for group in _groups(census.pages, attrgetter(field)):
         detail = f"On {len(group):,} pages: {getattr(group[0], field)}"
         yield from (Case(page.url, detail) for page in group)
 

@@ -69,8 +69,9 @@ def shop(address: str, neighbour: str) -> dict[str, Reply]:
         "/teas/": _page(
             "Our teas: green, oolong, black and white, from eleven gardens in four countries",
             "Every tea that we stock, with the garden that it comes from, the month in which it"
-            " was picked, the way that it was dried, and our own notes on how it tastes in the cup.",
-            """<h1>Our teas</h1><a href="sencha.html">Sencha</a> <a href="oolong.html">Oolong</a>
+            " was picked, the way that it was dried, and our notes on how it tastes in the cup.",
+            """<h1>Our teas</h1><a href="sencha.html">Sencha</a>
+            <a href="oolong.html">Oolong</a>
             <a href="/spring-sale.html">This week's offers</a> <a href="/index.html">Home</a>""",
         ),
         "/teas/sencha.html": _page(
@@ -85,7 +86,7 @@ def shop(address: str, neighbour: str) -> dict[str, Reply]:
         "/brewing.html": _page(
             "How to brew green tea",
             "Water, time and temperature.",
-            "<h1>How to brew green tea</h1><p>Let the kettle cool to 70 °C, and steep for a minute.",
+            "<h1>How to brew green tea</h1><p>Let the kettle cool to 70 °C. Steep for a minute.",
         ),
         "/gift-cards.html": _page(
             "Gift cards", None, "<h1>Gift cards</h1>", head='<meta name="robots" content="noindex">'

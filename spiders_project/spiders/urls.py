@@ -1,6 +1,4 @@
 """`scrapy crawl urls`: one row for each URL found in a text."""
-import sys
-from contextlib import nullcontext
 from itertools import islice
 from typing import Iterator
 
@@ -35,7 +33,7 @@ class UrlsSpider(FetchingSpider):
         self._list = UrlList()
         self._unsent: Iterator[str] = iter(())
         from_stdin = arguments.file == "-"
-        with nullcontext(sys.stdin.buffer) if from_stdin else open(arguments.file, "rb") as file:
+        with open(0 if from_stdin else arguments.file, "rb", closefd=not from_stdin) as file:
             self._list.read(
                 file, arguments.file, arguments.encoding, lambda url: not arguments.excludes(url)
             )

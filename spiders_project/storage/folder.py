@@ -67,7 +67,7 @@ class CrawlFolder:
             fcntl.flock(self._rows, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(f"Another process is writing to {path}.") from None
-        self.record = {**(read_record(path) or record), "ended_at": None}
+        self.record: Record = {**(read_record(path) or record), "ended_at": None}
         self.write_record()
         for draft in path.glob(".*.part"):  # left by a run that was killed
             draft.unlink()

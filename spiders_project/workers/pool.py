@@ -21,6 +21,8 @@ _Job = tuple[bytes, "asyncio.Future[Any]"]
 MOST_WORKERS = 4  # one crawl process cannot keep more busy
 _BUSY_BYTES = 64 * 1024
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
+# Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
 # The path is passed on because scrapyd loads this package from an egg.
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__package__}.child as c; c.serve()"
 
@@ -82,9 +84,10 @@ class _Worker:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-c", _START, *map(os.path.abspath, _import_path())],
+                [sys.executable, "-I", "-c", _START, *_import_path()],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
+                env={**_KEEP_FREED_MEMORY, **os.environ},
                 start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
             )
 
@@ -117,4 +120,4 @@ class _Worker:
 
 def _import_path() -> list[str]:
     package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    return [*sys.path, package_root]
+    return [os.path.abspath(path) for path in (*sys.path, package_root)]
