@@ -10,9 +10,10 @@ from .urls import resolve
 
 # With :is(), lexbor returns the elements in page order instead of selector by selector.
 _LINKING = (
-    ":is(a, link, script, img, meta, area, frame, iframe, source, video, audio, track, embed,"
-    " object, input, noframes)"
+    ":is(a[href]{}, link, script, img, meta, area[href], frame, iframe, source, video, audio,"
+    " track, embed, object, input, noframes)"
 )
+_ALL_LINKING, _LESS_FRAGMENTS = _LINKING.format(""), _LINKING.format(':not([href^="#"])')
 _ASSET_RELATIONS = frozenset(
     "stylesheet icon apple-touch-icon apple-touch-icon-precomposed mask-icon manifest preload "
     "modulepreload prefetch".split()
@@ -32,7 +33,13 @@ _SPACE = " \t\n\f\r"
 _SHAREABLE = re.compile(
     r"(?P<reference>(?:(?P<absolute>/|https?://)[^\x00- #]{0,500}|[\w.][^\x00- #:]{0,500}))(?:#.*)?"
 )
-_resolve_cached = lru_cache(maxsize=16384)(resolve)
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 16384, 500
+_resolve_cached = lru_cache(maxsize=_MOST_REMEMBERED)(resolve)
+
+# As written; the part that can be resolved once for a whole folder, if any; whether for a whole site.
+_Reference = tuple[str, str, bool]
+_Anchor = tuple[_Reference, str, str | None, bool]  # with its text, title and nofollow
+_recent_anchors: dict[str, _Anchor] = {}  # by their markup
 
 
 class LinkCollector:
@@ -64,10 +71,10 @@ class LinkCollector:
         return [{"url": url, "alt": alt} for url, alt in self._images]
 
     def collect(self, tree: Tree, in_noframes: bool = False) -> None:
-        for node in tree.css(_LINKING):
+        for node in tree.css(_LESS_FRAGMENTS if self._base == self._url else _ALL_LINKING):
             tag = node.tag
             if tag == "a" or tag == "area":
-                self._anchor(node, tag)
+                self._add_anchor(node)
             elif tag == "link":
                 self._link_element(node.attributes)
             elif tag == "meta":
@@ -83,25 +90,24 @@ class LinkCollector:
         if found := _REFRESH.match(content):
             self._add(found[found.lastindex or 0], "refresh")
 
-    def _anchor(self, node: Node, tag: str) -> None:
-        attributes = node.attributes
-        if "href" not in attributes:
-            return
-        href = attributes["href"] or ""
-        if href[:1] == "#" and self._base == self._url:
-            return
-        url = self._absolute(href)
-        if url is None or (url == self._url and "#" in href):
-            return
-        text = label_of(node) if tag == "a" else collapse(attributes.get("alt") or "")
-        title = collapse(attributes["title"] or "") if "title" in attributes else None
-        nofollow = "rel" in attributes and "nofollow" in _relations(attributes)
-        self._links[url, "link", text, title, nofollow] = None
+    def _add_anchor(self, node: Node) -> None:
+        markup = node.html
+        anchor = _recent_anchors.get(markup)
+        if anchor is None:
+            anchor = _read_anchor(node)
+            if len(markup) < _LONGEST_REMEMBERED:
+                if len(_recent_anchors) > _MOST_REMEMBERED:
+                    _recent_anchors.clear()
+                _recent_anchors[markup] = anchor
+        reference, text, title, nofollow = anchor
+        url = self._absolute(reference)
+        if url is not None and (url != self._url or "#" not in reference[0]):
+            self._links[url, "link", text, title, nofollow] = None
 
     def _link_element(self, attributes: dict[str, str | None]) -> None:
         relations, href = _relations(attributes), attributes.get("href")
         if "canonical" in relations and href is not None:
-            self.canonical = self.canonical or self._absolute(href)
+            self.canonical = self.canonical or self._absolute(_reference(href))
         elif not _ASSET_RELATIONS.isdisjoint(relations):
             self._add(href, "asset", _optional(attributes, "title"))
         elif not _PAGE_RELATIONS.isdisjoint(relations):
@@ -121,24 +127,38 @@ class LinkCollector:
             self._add(attributes.get("poster"), "asset")
 
     def _add(self, written: str | None, kind: str, title: str | None = None) -> None:
-        if written and written.strip(_SPACE) and (url := self._absolute(written)):
+        if written and written.strip(_SPACE) and (url := self._absolute(_reference(written))):
             self._links[url, kind, "", title, False] = None
 
     def _add_images(self, sources: list[str | None], attributes: dict[str, str | None]) -> None:
         for written in sources:
-            if written and written.strip(_SPACE) and (url := self._absolute(written)):
+            if written and written.strip(_SPACE) and (url := self._absolute(_reference(written))):
                 self._images[url, _optional(attributes, "alt")] = None
 
-    def _absolute(self, written: str) -> str | None:
+    def _absolute(self, reference: _Reference) -> str | None:
         """None for what is no link at all. An invalid link stays as written."""
-        if shared := _SHAREABLE.fullmatch(written):
-            base = self._root if shared["absolute"] else self._folder
-            url = _resolve_cached(shared["reference"], base, self._encoding)
-        else:
-            url = resolve(written, self._base, self._encoding)
+        written, shareable, from_root = reference
+        if shareable:
+            url = _resolve_cached(
+                shareable, self._root if from_root else self._folder, self._encoding
+            )
+            return url or written.strip(_SPACE)
+        url = resolve(written, self._base, self._encoding)
         if url is None:
             return written.strip(_SPACE)
         return None if url.startswith(_LEFT_OUT) else url
+
+
+def _reference(written: str) -> _Reference:
+    found = _SHAREABLE.fullmatch(written)
+    return (written, found["reference"], bool(found["absolute"])) if found else (written, "", False)
+
+
+def _read_anchor(node: Node) -> _Anchor:
+    attributes = node.attributes
+    text = label_of(node) if node.tag == "a" else collapse(attributes.get("alt") or "")
+    nofollow = "rel" in attributes and "nofollow" in _relations(attributes)
+    return _reference(attributes["href"] or ""), text, _optional(attributes, "title"), nofollow
 
 
 def _relations(attributes: dict[str, str | None]) -> list[str]:
