@@ -113,6 +113,11 @@ class Row:
     _exchanges = ()  # type: tuple[Exchange, ...]
 
     @property
+    def cause(self) -> str | None:
+        """The reason in a word or a number, such as `dns` or `404`."""
+        return str(self.final_status) if self.reason == "http-status" else self.reason
+
+    @property
     def is_page(self) -> bool:
         """Whether an HTML page was read for this row."""
         return self.content_hash is not None or self.links is None

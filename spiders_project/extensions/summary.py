@@ -34,8 +34,7 @@ def summary(spider: RowSpider, finished: bool, seconds: float) -> list[str]:
     if tally.first_broken:
         lines += ["", "Broken:"]
         for row in tally.first_broken:
-            cause = row.final_status if row.reason == "http-status" else row.reason
-            lines.append(f"  {row.url[:_LONGEST_URL]}  ({cause})")
+            lines.append(f"  {row.url[:_LONGEST_URL]}  ({row.cause})")
             if row.referrer:
                 lines.append(f"    linked from {row.referrer[:_LONGEST_URL]}")
         if more := tally.counts["broken"] - len(tally.first_broken):

@@ -36,7 +36,7 @@ _SHAREABLE = re.compile(
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 16384, 500
 _resolve_cached = lru_cache(maxsize=_MOST_REMEMBERED)(resolve)
 
-# As written; the part that can be resolved once for a whole folder, if any; whether for a whole site.
+# As written; any part that can be resolved once for a folder; whether even once for a site.
 _Reference = tuple[str, str, bool]
 _Anchor = tuple[_Reference, str, str | None, bool]  # with its text, title and nofollow
 _recent_anchors: dict[str, _Anchor] = {}  # by their markup

@@ -27,6 +27,7 @@ CASES_SHOWN = 100
 SOURCES_SHOWN = 5
 TABLE_ROWS = 200_000
 _LONGEST_TITLE = 200
+_WORST_FIRST = ("broken", "blocked", "skipped", "redirect", "ok")
 
 
 def write_report(rows: Path, report: Path, record: Record | None) -> None:
@@ -108,16 +109,12 @@ def _caveats(census: Census, record: Record | None) -> list[str]:
 
 def _table_json(census: Census) -> Markup:
     # If the table cannot hold them all, the URLs in trouble are the ones to keep.
-    rows = sorted(census.rows.values(), key=lambda row: row.outcome == "ok")
+    rows = sorted(census.rows.values(), key=lambda row: _WORST_FIRST.index(row.outcome))
     table: list[Any] = [
         (
             row.url,
             row.outcome,
-            row.reason
-            if row.reason not in (None, "http-status")
-            else row.final_status
-            if row.reason
-            else row.status,
+            row.cause or row.status,
             (row.title or "")[:_LONGEST_TITLE],
             row.content_type,
             row.depth,

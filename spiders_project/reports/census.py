@@ -36,7 +36,7 @@ class Sources:
 class Census:
     def __init__(self, read_rows: Callable[[], Iterable[Row]]) -> None:
         self.rows: dict[str, Row] = {}
-        self.inlinks: Counter[str] = Counter()  # how many other pages refer to each URL
+        self.inlinks: Counter[str] = Counter()  # from other pages, directly or by redirect
         self.sources: defaultdict[str, Sources] = defaultdict(Sources)  # of URLs that are not ok
         self.without_alt: defaultdict[str, Sources] = defaultdict(Sources)
         self.insecure: defaultdict[str, Sources] = defaultdict(Sources)
@@ -49,6 +49,9 @@ class Census:
         for line, row in enumerate(read_rows()):
             if lines.get(row.url) == line and (row.links or row.images):
                 self._add_references(self.rows[row.url].url, row)
+        for row in self.rows.values():
+            if row.outcome == "redirect" and row.final_url in self.rows:
+                self.inlinks[row.final_url] += self.inlinks[row.url]
 
     def _add_references(self, page: str, row: Row) -> None:
         links, images = row.links or [], row.images or []

@@ -22,7 +22,8 @@ def _story(row: Row) -> str:
         and row.final_status == row.redirects[-1]["status"]
     ):
         steps.pop()  # the last redirect was not followed
-    return " ".join([*steps[:5], *["…"] * (len(steps) > 5), row.detail or ""]).strip()
+    path = ", ".join([*steps[:5], *["…"] * (len(steps) > 5)])
+    return f"{row.detail} ({path})" if row.detail and path else row.detail or path
 
 
 def _loops(row: Row) -> bool:
@@ -102,12 +103,14 @@ def permanent_redirect(census: Census) -> Iterator[Case]:
     "Visitors cannot find these by clicking. Link to them, or take them out of the sitemap.",
 )
 def orphan(census: Census) -> Iterator[Case]:
-    reached = {row.final_url for row in census.rows.values() if census.inlinks[row.url]}
-    has_start = any(row.depth == 0 and not row.in_sitemap for row in census.rows.values())
-    has_start = has_start or any(row.depth != 0 for row in census.pages if row.in_sitemap)
-    for page in census.pages:
-        if page.in_sitemap and page.url not in reached and not (has_start and page.depth == 0):
+    listed = [page for page in census.pages if page.in_sitemap]
+    # A start page needs no link, unless the crawl started from the whole sitemap.
+    all_are_starts = len(listed) > 1 and all(page.depth == 0 for page in listed)
+    for page in listed:
+        if not census.inlinks[page.url] and (page.depth != 0 or all_are_starts):
             yield Case(page.url)
+        elif page.depth is None:
+            yield Case(page.url, "Linked only from pages that no link reaches either")
 
 
 @finding(

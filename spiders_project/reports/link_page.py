@@ -15,7 +15,7 @@ class Entry(NamedTuple):
     title: str | None
     description: str | None
     outcome: str
-    cause: str  # why it is not ok
+    cause: str | None  # why it is not ok
     moved_to: str | None
 
     @property
@@ -30,10 +30,9 @@ class LinkPage:
     def add(self, row: Row) -> None:
         if row.referrer and not row.reason and _ASSET_TYPE.match(row.content_type or ""):
             return  # a site's working images and scripts are nothing to link to
-        cause = str(row.final_status) if row.reason == "http-status" else row.reason or ""
         moved_to = row.final_url if row.outcome == "redirect" and row.internal else None
         self._entries.append(
-            Entry(row.url, row.title, row.description, row.outcome, cause, moved_to)
+            Entry(row.url, row.title, row.description, row.outcome, row.cause, moved_to)
         )
 
     def write(self, file: IO[bytes]) -> None:

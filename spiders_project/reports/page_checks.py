@@ -21,12 +21,11 @@ def _lacking(census: Census, field: str) -> Iterator[Case]:
 
 
 def _groups(pages: Iterable[Row], key: Callable[[Row], str | None]) -> list[list[Row]]:
-    """Pages that share a value. One that names another as its canonical has said so itself."""
-    groups: defaultdict[str | None, dict[str | None, Row]] = defaultdict(dict)
+    """Pages that share a value. Those with one canonical URL are one page, and count once."""
+    groups: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for page in pages:
-        address = page.final_url or page.url
-        if key(page) and page.canonical in (None, address):
-            groups[key(page)].setdefault(address, page)
+        if value := key(page):
+            groups[value].setdefault(page.canonical or page.final_url or page.url, page)
     shared = [list(group.values()) for group in groups.values() if len(group) > 1]
     return sorted(shared, key=len, reverse=True)
 

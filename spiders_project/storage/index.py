@@ -45,7 +45,7 @@ SELECT url, title, description, text, anchors FROM (
 ) JOIN pages USING (id) LEFT JOIN texts USING (url) ORDER BY tier DESC, score, url
 """
 _FIND_IMAGES = """
-SELECT url, alt, page FROM image_words(:match) JOIN images ON id = image_words.rowid
+SELECT url, images.alt, page FROM image_words(:match) JOIN images ON id = image_words.rowid
 ORDER BY rank, url LIMIT :limit
 """
 
