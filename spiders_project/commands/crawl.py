@@ -1,6 +1,7 @@
 """`scrapy crawl`, with checks before the start and an exit status that tells the truth."""
 import logging
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
@@ -24,6 +25,8 @@ class Command(crawl.Command):
         super().add_options(parser)
         parser.epilog = argument_help()
         parser.formatter_class = _KeepingLines
+        # Scrapy 2.6.1 would take the value in `-o -:jsonl`, standard output, for an option.
+        parser._negative_number_matcher = re.compile("-:")
 
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:

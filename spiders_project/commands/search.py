@@ -59,7 +59,7 @@ class Command(ScrapyCommand):
             _note("Building the search index…")
             index.build(folder, _Progress().show)
             _note("The index is ready.")
-        hits = index.search(folder, for_terminal(query), opts.images, opts.limit + 1)
+        hits = index.search(folder, query, opts.images, opts.limit + 1)
         for hit in hits[: opts.limit]:
             print(_as_json(hit) if opts.json else _as_text(hit))
         if not hits:

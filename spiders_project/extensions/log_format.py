@@ -30,5 +30,4 @@ class RowLogFormatter(LogFormatter):
     def _debug(self, message: str, *values: Any) -> _Line:
         if not self._debugging:
             return None
-        shown = tuple(for_terminal(str(value)) for value in values)
-        return {"level": logging.DEBUG, "msg": message, "args": shown}
+        return {"level": logging.DEBUG, "msg": "%s", "args": for_terminal(message % values)}

@@ -12,6 +12,7 @@ from aiohttp.connector import Connection
 
 from ..extract.media import parse_head
 from ..items import FaultError
+from .chunks import Chunks
 
 MAX_HEAD_BYTES = 256 * 1024
 
@@ -53,10 +54,11 @@ class _TidyingHandler(ResponseHandler):
     head = b""
     fields: dict[str, list[str]]
     _body_left: int | None = 0  # None when the body's length is not announced
+    _chunks: Chunks | None = None
 
     def set_response_params(self, **params: Any) -> None:
         self.requests += 1
-        self.unread = b""
+        self.unread, self._chunks = b"", None
         super().set_response_params(**params)
 
     def close(self) -> None:
@@ -65,27 +67,32 @@ class _TidyingHandler(ResponseHandler):
         super().close()
 
     def data_received(self, data: bytes) -> None:
-        if self.unread is not None:
-            try:
+        try:
+            if self.unread is not None:
                 data = self._take_head(self.unread + data)
-            except FaultError as error:
-                self.set_exception(error)
-                self.close()
-                return
-        if not data:
-            return
-        expected = self._payload is not None and not self._payload.is_eof()
-        body = data[: self._body_left] if expected else b""
-        if len(body) < len(data):
-            self.force_close()  # surplus bytes must never be read as the next answer
-        if not body:
+            if data:
+                self._take_body(data)
+        except FaultError as error:
+            waiting: Any = self if self.unread is not None else self._payload
+            waiting.set_exception(error)
+            self.close()
+
+    def _take_body(self, data: bytes) -> None:
+        """Surplus bytes end the connection, so that they are never read as the next answer."""
+        if self._payload is None or self._payload.is_eof():
             self.close()
             return
-        if self._body_left is not None:
-            self._body_left -= len(body)
-        super().data_received(body)
-        if self._payload is not None and not self._payload.is_eof() and self.exception():
-            self._payload.set_exception(FaultError("protocol", "The body's chunks are malformed."))
+        if self._chunks:
+            data = self._chunks.tidied(data)
+            surplus = self._chunks.rest if self._chunks.ended else b""
+        elif self._body_left is not None:
+            data, surplus = data[: self._body_left], data[self._body_left :]
+            self._body_left -= len(data)
+        else:
+            surplus = b""
+        if surplus:
+            self.force_close()
+        super().data_received(data)
 
     def _take_head(self, data: bytes) -> bytes:
         """Returns what follows the head, once that is complete."""
@@ -104,8 +111,8 @@ class _TidyingHandler(ResponseHandler):
                 raise FaultError("protocol", "The answer has no valid status line.")
             if status >= 200:
                 break
-        self.unread = None
         framing = self._framing(status)
+        self.unread = None
         if self._body_left == 0 and data:
             self.force_close()
         super().data_received(b"HTTP/1.1 %d OK\r\n%s\r\n" % (status, framing))
@@ -122,6 +129,7 @@ class _TidyingHandler(ResponseHandler):
         if self._skip_payload or status in (204, 304):
             self._body_left = 0
         elif "chunked" in coding:
+            self._chunks = Chunks()
             return b"Transfer-Encoding: chunked\r\n"
         elif len(lengths) > 1:
             raise FaultError("protocol", "The answer has Content-Length headers that disagree.")

@@ -21,7 +21,6 @@ class FolderSpider(StoredSpider):
 
     def stored_rows(self) -> Iterator[tuple[Row, Exchange | None]]:
         limit = page_limit(self.settings)
-        outputs = {
-            Path(output).absolute() for output in self.outputs
-        }  # a link page may be among them
+        # This run's own link page may be among the files.
+        outputs = {Path(output).absolute() for output in self.outputs}
         return (saved_row(path, limit) for path in page_paths(self._root) if path not in outputs)

@@ -1,4 +1,5 @@
 """`scrapy crawl urls`: one row for each URL found in a text."""
+import os
 from itertools import islice
 from typing import Iterator
 
@@ -33,6 +34,8 @@ class UrlsSpider(FetchingSpider):
         self._list = UrlList()
         self._unsent: Iterator[str] = iter(())
         from_stdin = arguments.file == "-"
+        if not from_stdin and os.path.isdir(arguments.file):
+            raise UserError("The argument file names a directory. The folder spider reads those.")
         with open(0 if from_stdin else arguments.file, "rb", closefd=not from_stdin) as file:
             self._list.read(
                 file, arguments.file, arguments.encoding, lambda url: not arguments.excludes(url)

@@ -7,6 +7,7 @@ from typing import Callable, Iterator, NamedTuple
 
 from ..extract.snippets import Snippet, snippet_of
 from ..extract.terms import indexed, pattern_for, phrases_of, title_key
+from ..extract.text import for_terminal
 from .files import replacing
 from .folder import ARCHIVE, INDEX, ROWS
 from .rows import read_rows
@@ -80,7 +81,7 @@ def build(folder: Path, progress: Callable[[str], None]) -> None:
 
 
 def search(folder: Path, query: str, images: bool, limit: int) -> list[Hit]:
-    phrases = phrases_of(query)
+    phrases = phrases_of(for_terminal(query))  # SQLite refuses NUL and undecodable bytes
     if not phrases:
         return []
     # Quoted, nothing that a user types is query syntax.

@@ -36,9 +36,8 @@ def read_rows(path: Path) -> Iterator[Row]:
                 if text:
                     yield row_from_json(text)
             except ValueError as error:
-                torn = number > 1 and not line.endswith(
-                    b"\n"
-                )  # the crawl is running, or was killed
+                # The crawl is still running, or was killed.
+                torn = number > 1 and not line.endswith(b"\n")
                 if not torn:
                     raise UserError(
                         f"Line {number} of {path} is not a row ({error})."
