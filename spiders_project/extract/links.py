@@ -71,10 +71,12 @@ class LinkCollector:
         return [{"url": url, "alt": alt} for url, alt in self._images]
 
     def collect(self, tree: Tree, in_noframes: bool = False) -> None:
+        # lexbor crashes when asked for the markup of an SVG or MathML template.
+        read_anchor = _read_anchor if tree.tags("template") else _read_anchor_once
         for node in tree.css(_LESS_FRAGMENTS if self._base == self._url else _ALL_LINKING):
             tag = node.tag
             if tag == "a" or tag == "area":
-                self._add_anchor(node)
+                self._add_anchor(*read_anchor(node))
             elif tag == "link":
                 self._link_element(node.attributes)
             elif tag == "meta":
@@ -90,16 +92,9 @@ class LinkCollector:
         if found := _REFRESH.match(content):
             self._add(found[found.lastindex or 0], "refresh")
 
-    def _add_anchor(self, node: Node) -> None:
-        markup = node.html
-        anchor = _recent_anchors.get(markup)
-        if anchor is None:
-            anchor = _read_anchor(node)
-            if len(markup) < _LONGEST_REMEMBERED:
-                if len(_recent_anchors) > _MOST_REMEMBERED:
-                    _recent_anchors.clear()
-                _recent_anchors[markup] = anchor
-        reference, text, title, nofollow = anchor
+    def _add_anchor(
+        self, reference: _Reference, text: str, title: str | None, nofollow: bool
+    ) -> None:
         url = self._absolute(reference)
         if url is not None and (url != self._url or "#" not in reference[0]):
             self._links[url, "link", text, title, nofollow] = None
@@ -159,6 +154,18 @@ def _read_anchor(node: Node) -> _Anchor:
     text = label_of(node) if node.tag == "a" else collapse(attributes.get("alt") or "")
     nofollow = "rel" in attributes and "nofollow" in _relations(attributes)
     return _reference(attributes["href"] or ""), text, _optional(attributes, "title"), nofollow
+
+
+def _read_anchor_once(node: Node) -> _Anchor:
+    markup = node.html
+    anchor = _recent_anchors.get(markup)
+    if anchor is None:
+        anchor = _read_anchor(node)
+        if len(markup) < _LONGEST_REMEMBERED:
+            if len(_recent_anchors) > _MOST_REMEMBERED:
+                _recent_anchors.clear()
+            _recent_anchors[markup] = anchor
+    return anchor
 
 
 def _relations(attributes: dict[str, str | None]) -> list[str]:

@@ -1,5 +1,6 @@
 """The Encoding Standard's encodings. Python's namesake codecs lack many of their characters."""
 import codecs
+import re
 from typing import cast
 
 import webencodings
@@ -19,6 +20,7 @@ _PYTHON_LABELS = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp95
 # Where Python follows JIS and browsers follow Windows, as both do for Shift_JIS.
 _JIS_TO_WEB = dict(zip("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d\uffe0\uffe1\uffe2"))
 _JIS_ENCODINGS = ("euc-jp", "iso-2022-jp")
+_UNKNOWN_ESCAPE = re.compile(rb"\x1b(?!\([BIJ]|\$[@B]|\$\(D|(?:\(|\$\(?)?\Z)")
 _DOUBLE_BYTE_CODECS = ("cp932", "euc_jp", "gb18030", "big5hkscs", "cp949")
 
 
@@ -43,13 +45,13 @@ class Decoder:
     def __init__(self, encoding: str) -> None:
         errors = "replace" if encoding.startswith("utf") else "web-decode"
         self._decoder = codecs.getincrementaldecoder(python_codec(encoding))(errors)
+        self._is_iso_2022 = encoding == "iso-2022-jp"
         self._respellings = _JIS_TO_WEB.items() if encoding in _JIS_ENCODINGS else ()
 
     def decode(self, data: bytes, final: bool = False) -> str:
-        try:
-            text = self._decoder.decode(data, final)
-        except UnicodeError:  # ISO-2022-JP gives up on a long escape sequence left open
-            return self._decoder.decode(data, True)
+        if self._is_iso_2022:  # Python's decoder raises on an unknown escape, or eats what follows
+            data = _UNKNOWN_ESCAPE.sub(b"\xff", data)
+        text = self._decoder.decode(data, final)
         for jis, web in self._respellings:
             text = text.replace(jis, web)
         return text

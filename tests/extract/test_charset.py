@@ -95,6 +95,10 @@ def test_characters_that_only_the_web_versions_have(body, label, text):
     assert decoded(body, label)[0] == text
 
 
+def test_an_unknown_escape_in_iso_2022_jp_costs_one_character():
+    assert decoded(b"\x1b$B$G$9\x1b(B\x1b(<a href=a>")[0] == "です\ufffd(<a href=a>"
+
+
 def test_the_language_narrows_a_guess():
     page = "<html lang=pl>Zażółć gęślą jaźń"
     assert decoded(page.encode("cp1250"))[0] == decoded(page.encode("iso8859-2"))[0] == page

@@ -2,7 +2,7 @@
 from html import escape
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from spiders_project.extract.page import Document, is_settled, read_page
@@ -111,6 +111,10 @@ def test_what_comes_before_a_link(top, expected):
     assert links(top + "<a href=a>A</a>") == [expected]
 
 
+def test_a_template_inside_an_svg_link():
+    assert links("<a href=a><svg><template></template></svg></a>") == ["a"]
+
+
 def test_one_bad_link_costs_no_other():
     body = b"<a href='?q=&#9749;'>1</a><a href='http://a b/'>2</a><a href=c>3</a>"
     found = read_page(Document(URL, body, "text/html; charset=euc-jp"))["links"]
@@ -146,6 +150,7 @@ def test_remembered_links_are_those_that_resolving_gives(written):
 
 @given(SOUP, SOUP, SOUP)
 def test_a_settled_start_gives_what_the_whole_page_does(first, second, rest):
+    assume("<frameset" not in rest)  # it discards a body with no text, and a title within that
     start = f"{first}<title>T</title><meta name=description content=D>{second}"
     if is_settled(document(start, partial=True)):
         part, whole = read(start, partial=True), read(start + rest)
