@@ -1,0 +1,1 @@
+"""The measurements in docs/measurements.md. Run them with `python -m benchmarks`."""

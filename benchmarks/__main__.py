@@ -1,0 +1,64 @@
+"""Runs the chosen suites in a network namespace that has only loopback, and prints their tables."""
+import argparse
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+
+from . import latency, paths, peers, scale
+from .sites import DOCS, nginx
+
+SUITES = {
+    "peers": peers.compare,
+    "paths": paths.time_all,
+    "large": scale.large_inputs,
+    "growth": scale.growth,
+    "hosts": latency.many_hosts,
+    "workers": latency.workers,
+    "million": scale.million,
+}
+_PROGRAMS = ("nginx", "wget2", "npm", "redis-server", "openssl", "unshare", "ip")
+_PACKAGES = (
+    "nginx-light wget2 npm redis-server openssl iproute2"
+    " postgresql-doc-15 python3.11-doc rust-doc debian-handbook"
+)
+_ISOLATED = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "suites", nargs="*", help=f"{', '.join(SUITES)}; by default all but million"
+    )
+    parser.add_argument("--runs", type=int, default=3, help="how many runs give each median (3)")
+    options = parser.parse_args()
+    names = options.suites or list(SUITES)[:-1]
+    if unknown := set(names) - set(SUITES):
+        parser.error(f"there is no suite {unknown.pop()}")
+    os.environ["PATH"] += ":/usr/sbin"
+    if not all(map(shutil.which, _PROGRAMS)) or not all(path.exists() for path in DOCS.values()):
+        sys.exit(f"On Debian 12, first run: apt-get install {_PACKAGES}")
+    if "peers" in names:
+        peers.install()
+    if subprocess.check_output(["ip", "route"]) or len(socket.if_nameindex()) > 1:
+        os.execvp("unshare", [*_ISOLATED, sys.executable, "-m", "benchmarks", *sys.argv[1:]])
+    os.environ.update(no_proxy="*", SCRAPY_SETTINGS_MODULE="spiders_project.settings")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        with nginx():
+            for name in names:
+                print(f"\n## {name}\n", flush=True)
+                SUITES[name](options.runs)
+
+
+main()

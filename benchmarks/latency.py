@@ -1,0 +1,50 @@
+"""Crawls that wait for the network: many hosts, and several workers."""
+import sys
+
+from redis import Redis
+
+from . import slow_site
+from .measure import OUT, SCRAPY, crawl, heading, line, line_count, median, run
+from .sites import serving, tree_url
+
+_SLOW_SITE = [sys.executable, slow_site.__file__], slow_site.PORTS[-1]
+_REDIS = ["redis-server", "--bind", "127.0.0.1", "--save", ""], 6379
+_REDIS_URL = "redis://127.0.0.1"
+
+
+def many_hosts(runs: int) -> None:
+    heading(
+        "`CONCURRENT_REQUESTS`", "URLs", "Seconds", "MB", "URLs a second", "Of the allowed rate"
+    )
+    with serving(*_SLOW_SITE):
+        for concurrency in 16, 64, 128, 256:
+            starts = " ".join(f"127.0.0.1:{port}/{5 * concurrency}/" for port in slow_site.PORTS)
+            command = crawl(
+                "site", "-O", "out/rows.jsonl", url=starts, CONCURRENT_REQUESTS=concurrency
+            )
+            cost, count = median(runs, command), line_count(OUT / "rows.jsonl")
+            share = count / cost.seconds / (concurrency / slow_site.LATENCY)
+            line(concurrency, count, *cost.cells(), round(count / cost.seconds), f"{share:.0%}")
+
+
+def workers(runs: int) -> None:
+    heading("Site", "Workers", "URLs", "Seconds", "MB", "Redis bytes a URL", "Redis CPU ms a URL")
+    slow = f"127.0.0.1:{slow_site.PORTS[0]}/4000/"
+    with serving(*_SLOW_SITE), serving(*_REDIS):
+        for count in 1, 2, 4:
+            _share("100 ms latency", slow, count)
+        _share("50 links a page, no latency", tree_url(5), 1)
+        cost = run([*SCRAPY, "collect", "job", str(OUT), "-s", f"REDIS_URL={_REDIS_URL}"])
+        line("`collect` of that", "", line_count(OUT / "pages.jsonl"), *cost.cells(), "", "")
+
+
+def _share(name: str, url: str, count: int) -> None:
+    redis = Redis.from_url(_REDIS_URL)
+    redis.flushall()
+    before = redis.info()
+    cost = run(*[crawl("site", url=url, job="job", REDIS_URL=_REDIS_URL)] * count)
+    after, urls = redis.info(), redis.llen("sitecensus:job:rows")
+    memory, *cpu = (
+        after[key] - before[key] for key in ("used_memory", "used_cpu_user", "used_cpu_sys")
+    )
+    line(name, count, urls, *cost.cells(), memory // urls, f"{1000 * sum(cpu) / urls:.2f}")
