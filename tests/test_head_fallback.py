@@ -1,5 +1,8 @@
 """Status checks with HEAD, and the GET that confirms a failure."""
 import time
+from email.utils import formatdate
+
+import pytest
 
 from .servers import HANG_UP, endless, failing, head, moved, page, raw, reply, silent
 
@@ -29,10 +32,20 @@ def test_a_good_head_is_enough_unless_get_is_asked_for(scrapy, serve):
     assert site.methods_for("/a") == ["HEAD", "GET"]
 
 
-def test_a_body_after_head_never_reaches_another_row(scrapy, serve):
+def test_head_requests_share_a_connection(scrapy, serve):
+    site = serve({f"/{number}": reply(date=formatdate(usegmt=True)) for number in range(20)})
+    scrapy.urls(site, read="status", CONCURRENT_REQUESTS=1, ROBOTSTXT_OBEY=0)
+    assert (len(site.seen), len({seen.connection for seen in site.seen})) == (20, 1)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+@pytest.mark.parametrize(
+    "body", [b"\x89PNG", head(404, content_length="0", date=formatdate(0, usegmt=True))], ids="ab"
+)
+def test_a_body_after_head_never_reaches_another_row(scrapy, serve, body, dated):
     def with_late_body(seen):
-        body = head(404, content_length="0")
-        yield head(content_type="image/png", content_length=len(body))
+        date = dated and formatdate(usegmt=True)
+        yield head(content_type="image/png", content_length=len(body), date=date)
         time.sleep(0.02)
         yield body
 

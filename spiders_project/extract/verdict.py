@@ -103,6 +103,7 @@ def landing_of(row: Row) -> str | None:
     return None if went_nowhere or ruled_out or row.final_url == row.url else row.final_url
 
 
+@lru_cache(maxsize=256)
 def epoch_seconds(http_date: str) -> float | None:
     try:
         moment = parsedate_to_datetime(http_date)
@@ -111,7 +112,6 @@ def epoch_seconds(http_date: str) -> float | None:
         return None
 
 
-@lru_cache(maxsize=256)
 def iso_date(http_date: str | None) -> str | None:
     seconds = epoch_seconds(http_date) if http_date else None
     return None if seconds is None else timestamp(int(seconds))

@@ -1,9 +1,7 @@
 """A queue for each host, served in turn, so that a slow host holds up no other."""
 import asyncio
-import heapq
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Callable
 
 from ..extract.urls import host_name
@@ -19,7 +17,7 @@ class Host:
     name: str
     outside: bool
     limit: int
-    queue: list[tuple[int, int, Visit | Fetch]] = field(default_factory=list)
+    queue: dict[int, deque[Visit | Fetch]] = field(default_factory=dict)  # by rank
     active: int = 0
     sleeping: int = 0  # active requests that are waiting for their turn
     answering: bool = False
@@ -45,7 +43,6 @@ class Hosts:
         self._line: deque[Host] = deque()
         self._outside_line: deque[Host] = deque()
         self._sent: dict[Fetch, Host] = {}
-        self._order = count()
         self.queued = 0
 
     @property
@@ -66,7 +63,9 @@ class Hosts:
         """Visits go nearest first, and after the follow-ups of those already begun."""
         host = self.get(entry.url, outside)
         rank = entry.level if isinstance(entry, Visit) else -1
-        heapq.heappush(host.queue, (rank, next(self._order), entry))
+        if rank not in host.queue:
+            host.queue[rank] = deque()
+        host.queue[rank].append(entry)
         self.queued += 1
         self.review(host)
 
@@ -75,7 +74,9 @@ class Hosts:
             host.in_line = False
             if not host.can_send:
                 continue
-            entry = heapq.heappop(host.queue)[2]
+            entry = host.queue[rank := min(host.queue)].popleft()
+            if not host.queue[rank]:
+                del host.queue[rank]
             self.queued -= 1
             if isinstance(entry, Visit) and not entry.started:
                 entry.started = True

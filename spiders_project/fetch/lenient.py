@@ -1,8 +1,13 @@
 """Lets aiohttp read every answer that a browser would. The only use of its private parts.
 
 The head is read here, leniently. aiohttp gets a tidy one that says only how the body is framed.
+
+Some servers send a body after HEAD's answer, late enough to pass for the next answer. So the
+answer after a HEAD counts only if it is dated now, as no stored file is. Otherwise the request goes
+again on another connection.
 """
 import re
+import time
 from functools import partial
 from typing import Any
 
@@ -11,16 +16,18 @@ from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
 from ..extract.media import parse_head
+from ..extract.verdict import epoch_seconds
 from ..items import FaultError
 from .chunks import Chunks
 
 MAX_HEAD_BYTES = 256 * 1024
 
+_DATED_NOW_SECONDS = 60
 _HEAD_END = re.compile(rb"\n\r?\n")
 
 
 class StaleConnection(Exception):
-    """The server had closed an idle connection. That says nothing about the URL."""
+    """A reused connection was closed or out of step. That says nothing about the URL."""
 
 
 class Connector(aiohttp.TCPConnector):
@@ -55,9 +62,11 @@ class _TidyingHandler(ResponseHandler):
     fields: dict[str, list[str]]
     _body_left: int | None = 0  # None when the body's length is not announced
     _chunks: Chunks | None = None
+    _follows_head = False
 
     def set_response_params(self, **params: Any) -> None:
         self.requests += 1
+        self._follows_head = self._skip_payload
         self.unread, self._chunks = b"", None
         super().set_response_params(**params)
 
@@ -73,8 +82,10 @@ class _TidyingHandler(ResponseHandler):
             if data:
                 self._take_body(data)
         except FaultError as error:
-            waiting: Any = self if self.unread is not None else self._payload
-            waiting.set_exception(error)
+            if self.unread is not None:
+                self.set_exception(StaleConnection() if self._follows_head else error)
+            elif self._payload is not None:
+                self._payload.set_exception(error)
             self.close()
 
     def _take_body(self, data: bytes) -> None:
@@ -111,6 +122,8 @@ class _TidyingHandler(ResponseHandler):
                 raise FaultError("protocol", "The answer has no valid status line.")
             if status >= 200:
                 break
+        if self._follows_head and not self._is_dated_now():
+            raise FaultError("protocol", "The answer may be the body of an earlier one.")
         framing = self._framing(status)
         self.unread = None
         if self._body_left == 0 and data:
@@ -121,8 +134,8 @@ class _TidyingHandler(ResponseHandler):
     def _framing(self, status: int) -> bytes:
         connection, coding = self._joined("connection"), self._joined("transfer-encoding")
         old = self.head[5:8] != b"1.1"
-        # Some servers send a body after HEAD's answer, late enough to pass for the next answer.
-        if self._skip_payload or "close" in connection or (old and "keep-alive" not in connection):
+        unprovable = self._skip_payload and not self._is_dated_now()
+        if unprovable or "close" in connection or (old and "keep-alive" not in connection):
             self.force_close()
         lengths = {length.strip() for length in self._joined("content-length").split(",")}
         self._body_left = None
@@ -138,6 +151,10 @@ class _TidyingHandler(ResponseHandler):
         else:
             return b"Connection: close\r\n"
         return b"Content-Length: %d\r\n" % self._body_left
+
+    def _is_dated_now(self) -> bool:
+        date = epoch_seconds(self.fields.get("date", [""])[-1])
+        return date is not None and abs(date - time.time()) < _DATED_NOW_SECONDS
 
     def _joined(self, name: str) -> str:
         return ",".join(self.fields.get(name, ())).lower()

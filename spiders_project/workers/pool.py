@@ -19,7 +19,8 @@ Result = TypeVar("Result")
 _Job = tuple[bytes, "asyncio.Future[Any]"]
 
 MOST_WORKERS = 4  # one crawl process cannot keep more busy
-_BUSY_BYTES = 64 * 1024
+_BUSY_BYTES, _SWAMPED_BYTES = 64 * 1024, 1024**2
+_LONG_STREAK = 100
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
 # Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
@@ -32,6 +33,7 @@ class Pool:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._most = min(cores, MOST_WORKERS)
         self._workers = [_Worker()]
+        self._busy_streak = 0
 
     @property
     def backlog(self) -> int:
@@ -40,7 +42,10 @@ class Pool:
     async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Raises FaultError if the function does, or if it passes the limits."""
         worker = min(self._workers, key=_load)
-        if worker.load > _BUSY_BYTES and len(self._workers) < self._most:
+        self._busy_streak = self._busy_streak + 1 if worker.load > _BUSY_BYTES else 0
+        # A passing stall is not worth another process's memory.
+        swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
+        if swamped and len(self._workers) < self._most:
             self._workers.append(worker := _Worker())
         result = await worker.submit(pickle.dumps((function, arguments)))
         if isinstance(result, Fault):
