@@ -16,6 +16,7 @@ SUITES = {
     "large": scale.large_inputs,
     "growth": scale.growth,
     "hosts": latency.many_hosts,
+    "titles": latency.titles,
     "workers": latency.workers,
     "million": scale.million,
 }

@@ -1,11 +1,14 @@
-"""Crawls that wait for the network: many hosts, and several workers."""
+"""Crawls that wait for the network: many hosts, partial reads and several workers."""
 import sys
+from pathlib import Path
 
 from redis import Redis
 
+from spiders_project.storage.rows import read_rows
+
 from . import slow_site
 from .measure import OUT, SCRAPY, crawl, heading, line, line_count, median, run
-from .sites import serving, tree_url
+from .sites import DOCS, serving, tree_url
 
 _SLOW_SITE = [sys.executable, slow_site.__file__], slow_site.PORTS[-1]
 _REDIS = ["redis-server", "--bind", "127.0.0.1", "--save", ""], 6379
@@ -25,6 +28,37 @@ def many_hosts(runs: int) -> None:
             cost, count = median(runs, command), line_count(OUT / "rows.jsonl")
             share = count / cost.seconds / (concurrency / slow_site.LATENCY)
             line(concurrency, count, *cost.cells(), round(count / cost.seconds), f"{share:.0%}")
+
+
+def titles(runs: int) -> None:
+    heading("Pages", "MB with `read=all`", "MB with `read=title`", "Saved", "Other values")
+    with serving(*_SLOW_SITE):
+        for site in "postgresql-doc-15", "python3.11-doc":
+            urls = (
+                f"http://127.0.0.1:{slow_site.PORTS[0]}{path}"
+                for path in DOCS[site].rglob("*.html")
+            )
+            Path("list.txt").write_text("\n".join(urls))
+            (whole, expected), (part, values) = _read_list("all"), _read_list("title")
+            line(
+                site,
+                f"{whole:.1f}",
+                f"{part:.1f}",
+                f"{1 - part / whole:.0%}",
+                len(values - expected),
+            )
+
+
+def _read_list(read: str) -> tuple[float, set[tuple[str | None, ...]]]:
+    """The megabytes that crossed loopback, and each page's title and description."""
+
+    def bytes_so_far() -> int:
+        return int(Path("/proc/net/dev").read_text().partition("lo:")[2].split()[0])
+
+    before = bytes_so_far()
+    run(crawl("urls", "-O", "out/rows.jsonl", file="list.txt", read=read, allow_private=True))
+    values = {(row.url, row.title, row.description) for row in read_rows(OUT / "rows.jsonl")}
+    return (bytes_so_far() - before) / 1e6, {*values}
 
 
 def workers(runs: int) -> None:

@@ -17,7 +17,8 @@ _ROWS = "out/rows.jl"
 _ADVERTOOLS = f"""
 import advertools, sys
 settings = {{"CONCURRENT_REQUESTS_PER_DOMAIN": {CONCURRENCY}, "LOG_LEVEL": "WARNING"}}
-advertools.crawl(sys.argv[1], "{_ROWS}", True, allowed_domains=["127.0.0.1"], custom_settings=settings)
+hosts = ["127.0.0.1"]
+advertools.crawl(sys.argv[1], "{_ROWS}", True, allowed_domains=hosts, custom_settings=settings)
 """
 
 Titles = dict[str, str | None]  # by URL, of all that answered 200

@@ -14,9 +14,8 @@ _HEADING = ("URLs", "Seconds", "MB", "ms a URL")
 def growth(runs: int) -> None:
     heading(*_HEADING)
     (few, small), (many, large) = _crawl_tree(4, runs), _crawl_tree(5, runs)
-    print(
-        f"\nEach further URL takes {1e6 * (large.megabytes - small.megabytes) / (many - few):.0f} bytes."
-    )
+    each = 1e6 * (large.megabytes - small.megabytes) / (many - few)
+    print(f"\nEach further URL takes {each:.0f} bytes.")
 
 
 def million(runs: int) -> None:

@@ -2,6 +2,7 @@
 import json
 from dataclasses import asdict
 
+import pandas
 import pytest
 
 from spiders_project.items import Row
@@ -101,12 +102,20 @@ def test_a_limited_crawl_says_so(scrapy, serve):
     [
         ("", "no rows"),
         ("url,title\n", "Line 1"),
+        ('{"url": "http://a.test/", "outcome": "ok", "size": "big"}', "size cannot be 'big'"),
         ('{"url": "http://a.test/", "outcome": "ok"}\n{"title": 1}\n', "Line 2"),
     ],
 )
 def test_what_is_not_rows_is_refused(scrapy, content, cause):
     (scrapy.folder / "rows.jsonl").write_text(content)
     assert cause in scrapy("report", "rows.jsonl", status=2)
+
+
+def test_rows_that_have_been_through_pandas(scrapy, sample):
+    table = pandas.read_json(sample / "pages.jsonl", lines=True, convert_dates=False)
+    table.to_json(scrapy.folder / "rows.jsonl", orient="records", lines=True)
+    scrapy("report", "rows.jsonl")
+    assert read_table(scrapy.folder / "findings.csv") == read_table(sample / "findings.csv")
 
 
 def test_long_lists_say_what_they_leave_out(tmp_path):

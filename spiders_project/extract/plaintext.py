@@ -67,7 +67,8 @@ def table_separator(lines: list[str], named_csv: bool) -> str | None:
     """The separator, if these first lines of a file are a table."""
     rows = [line for line in lines if line.strip()]
     with_urls = [row for row in rows if "://" in row] or rows
-    if any("\t" in row.strip() for row in with_urls):
+    tabbed = sum("\t" in row.strip() for row in with_urls)
+    if 2 * tabbed > len(with_urls):
         return "\t"
     for separator in ",;|":
         counts = [len(list(cells([row], separator))) for row in with_urls]
@@ -79,6 +80,8 @@ def table_separator(lines: list[str], named_csv: bool) -> str | None:
         spaced = any(separator + " " in row for row in rows)
         if named_csv or (len(set(counts)) == 1 and heading and not spaced):
             return separator
+    if tabbed:
+        return "\t"
     return "," if named_csv and any(row.startswith('"') for row in rows) else None
 
 

@@ -1,43 +1,54 @@
 """Rows as JSON lines."""
-import codecs
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator, get_args, get_origin, get_type_hints
 
 import orjson
 
 from ..errors import UserError
-from ..items import FIELD_NAMES, OUTCOMES, Row
+from ..items import OUTCOMES, Row
 
-_KNOWN = frozenset(FIELD_NAMES)
+
+def _classes_of(hint: Any) -> set[type]:
+    choices = get_args(hint) if type(None) in get_args(hint) else [hint]
+    return {get_origin(choice) or choice for choice in choices}
+
+
+_CLASSES = {name: _classes_of(hint) for name, hint in get_type_hints(Row).items()}
 
 
 def json_line(row: Row) -> bytes:
     return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def row_from_json(text: bytes) -> Row:
+def row_from_json(text: bytes | str) -> Row:
     """Raises ValueError for anything but a row."""
     fields = orjson.loads(text)
     if not isinstance(fields, dict) or not isinstance(fields.get("url"), str):
         raise ValueError("it has no url")
     if fields.get("outcome") not in OUTCOMES:
         raise ValueError("it has no outcome")
-    if not fields.keys() <= _KNOWN:
-        fields = {name: fields[name] for name in fields.keys() & _KNOWN}
+    if not fields.keys() <= _CLASSES.keys():
+        fields = {name: fields[name] for name in fields.keys() & _CLASSES}
+    for name, value in fields.items():
+        if type(value) not in _CLASSES[name]:
+            # pandas writes whole numbers as 200.0 where a column has gaps.
+            if not (type(value) is float and int in _CLASSES[name]):
+                raise ValueError(f"its {name} cannot be {value!r:.40}")
+            fields[name] = round(value)
     return Row(**fields)
 
 
 def read_rows(path: Path) -> Iterator[Row]:
     """Reads JSON lines, and the JSON feed, which has a row a line too."""
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(file, 1):
-            text = line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n[],")
+            text = line.strip("\ufeff \t\n[],")
             try:
                 if text:
                     yield row_from_json(text)
             except ValueError as error:
                 # The crawl is still running, or was killed.
-                torn = number > 1 and not line.endswith(b"\n")
+                torn = number > 1 and not line.endswith("\n")
                 if not torn:
                     raise UserError(
                         f"Line {number} of {path} is not a row ({error})."

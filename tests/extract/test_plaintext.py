@@ -49,6 +49,11 @@ def test_a_table_however_it_was_saved(separator, codec, line_end):
     assert urls_in_file(text.encode(codec), "links.csv") == [A, B, "http://example.net/"]
 
 
+def test_a_tab_in_one_cell_does_not_change_the_separator():
+    text = f"name,url,n\nOne\ttab,{A},1\nTwo,{B},2\nThree,{A},3"
+    assert urls_in_file(text.encode()) == [A, B]
+
+
 def test_a_line_of_megabytes():
     urls = [f"{A}{number}" for number in range(6000)]
     assert urls_in_file(("と書きました。" * 50).join(urls).encode("cp932")) == urls
