@@ -23,8 +23,10 @@ class JsonLinesExporter(BaseItemExporter):
         self.file.write(self.json(row) + b"\n")
 
     def json(self, row: Row) -> bytes:
-        names = self.fields_to_export
-        return orjson.dumps({name: getattr(row, name, None) for name in names} if names else row)
+        if not self.fields_to_export:
+            return orjson.dumps(row)
+        values = {**vars(row), **(row.extra or {})}
+        return orjson.dumps({name: values.get(name) for name in self.fields_to_export})
 
 
 class JsonExporter(JsonLinesExporter):

@@ -16,6 +16,7 @@ from .items import Exchange, Row
 from .pipelines.encoding import EncodingPipeline
 from .spiders.fetching import FetchingSpider
 
+_NO_LABEL = "none that browsers know"
 _WHY = {
     "bom": "the page begins with its byte order mark",
     "header": "the Content-Type header says so, and the bytes agree",
@@ -66,7 +67,7 @@ class Inspector(FetchingSpider):
             meta = encoding_in_markup(document.body)
             lines += [
                 f"Encoding:    {row.encoding}: {_WHY[row.encoding_source or 'detected']}",
-                f"Declared:    header {header or 'none'}, meta tag {meta or 'none'}",
+                f"Declared:    header {header or _NO_LABEL}, meta tag {meta or _NO_LABEL}",
                 f"Title:       {'(none)' if row.title is None else row.title}",
                 f"Description: {'(none)' if row.description is None else row.description}",
             ]

@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 from typing import Any, Iterator
 from urllib.parse import urlsplit
+from urllib.request import getproxies_environment  # type: ignore[attr-defined]
 
 from scrapy.settings import Settings
 from w3lib.url import file_uri_to_path
 
 from .errors import UserError
+from .extract.urls import typed_url
 
 _LEAST = {
     "CONCURRENT_REQUESTS": 1,
@@ -19,6 +21,8 @@ _LEAST = {
     "REDIRECT_MAX_TIMES": 0,
     "DOWNLOAD_DELAY": 0.0,
     "DOWNLOAD_TIMEOUT": 0.0,
+    "CLOSESPIDER_TIMEOUT": 0.0,
+    "CLOSESPIDER_ITEMCOUNT": 0,
 }
 _FLAGS = ("ROBOTSTXT_OBEY", "COOKIES_ENABLED", "RETRY_ENABLED", "REDIRECT_ENABLED")
 _UNSUPPORTED = {
@@ -47,6 +51,16 @@ def check_settings(settings: Settings) -> None:
             settings.getbool(name)
         except ValueError:
             raise UserError(f"The setting {name} must be True or False.") from None
+    if not all(str(code).strip().isdecimal() for code in settings.getlist("RETRY_HTTP_CODES")):
+        raise UserError("The setting RETRY_HTTP_CODES must be statuses, separated by commas.")
+
+
+def check_proxies() -> None:
+    for scheme, proxy in getproxies_environment().items():
+        if scheme in ("http", "https") and not typed_url(
+            proxy if "://" in proxy else f"http://{proxy}"
+        ):
+            raise UserError(f"The variable {scheme}_proxy must have the form http://host:port.")
 
 
 def with_literal_percents(feeds: dict[str, Any]) -> dict[str, Any]:
@@ -77,4 +91,5 @@ def _feed_files(settings: Settings) -> Iterator[tuple[Path, dict[str, Any]]]:
         if scheme not in settings.getwithbase("FEED_STORAGES"):
             raise UserError(f"The output {uri} begins with {scheme}:, which is no kind of storage.")
         if scheme in ("", "file"):
-            yield Path(file_uri_to_path(str(uri).replace("%%", "%"))).absolute(), options
+            name = str(uri).replace("%%", "%")
+            yield Path(file_uri_to_path(name) if scheme else name).absolute(), options

@@ -3,6 +3,7 @@ import csv
 import json
 import os
 import pty
+import re
 import resource
 import subprocess
 import sys
@@ -94,7 +95,7 @@ class Command:
 
     def finish(self, process, status=0, stdin=""):
         self.stdout, self.stderr = process.communicate(stdin, timeout=120)
-        assert "Traceback" not in self.stderr, self.stderr[:5000]
+        assert not re.search("Traceback|Warning", self.stderr), self.stderr[:5000]
         assert process.returncode == status, self.stderr
         return self.stdout + self.stderr
 

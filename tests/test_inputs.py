@@ -77,8 +77,8 @@ def test_read_title_hangs_up_early_with_the_same_values(scrapy, serve):
 def saved(tmp_path):
     folder = tmp_path / "saved"
     (folder / "日本 #1").mkdir(parents=True)
-    (folder / "日本 #1/天気.HTM").write_bytes(html(SENTENCE, "../a.html").encode("euc_jp"))
-    (folder / "a.html").write_text(html("<b>A</b>", top="<meta name=description content=About>"))
+    (folder / "日本 #1/天気.HTM").write_bytes(html(SENTENCE, "../a(1).html").encode("euc_jp"))
+    (folder / "a(1).html").write_text(html("<b>A</b>", top="<meta name=description content=About>"))
     (folder / "untitled.html").write_text("<p>")
     (folder / os.fsdecode(b"caf\xe9.html")).write_text(html("Café"))
     (folder / "notes.txt").write_text(html("Not a page"))
@@ -92,13 +92,13 @@ def test_a_folder_of_saved_pages(scrapy, saved):
     japanese = (saved / "日本 #1/天気.HTM").as_uri().removeprefix(saved.as_uri())
     assert rows.column("reason", "title") == {
         japanese: (None, SENTENCE),
-        "/a.html": (None, "<b>A</b>"),
+        "/a(1).html": (None, "<b>A</b>"),
         "/untitled.html": (None, None),
         "/caf%E9.html": (None, "Café"),
         "/dangling.html": ("unreadable", None),
         "/pipe.html": ("unreadable", None),
     }
-    assert rows[japanese]["links"][0]["url"] == rows["/a.html"]["url"]
+    assert rows[japanese]["links"][0]["url"] == rows["/a(1).html"]["url"]
 
 
 def test_a_folder_with_no_page_is_an_error(scrapy):
@@ -109,7 +109,7 @@ def test_the_link_page_opens_saved_files(scrapy, saved, browser):
     scrapy("crawl", "folder", "-O", "links.html", path=saved)
     browser.get((scrapy.folder / "links.html").as_uri())
     shown = browser.find_element("tag name", "body").text.splitlines()
-    assert {"saved/", "saved/日本 %231/", "<b>A</b>", "About", "untitled.html"} <= set(shown)
+    assert {"saved/", "saved/日本 #1/", "<b>A</b>", "About", "untitled.html"} <= set(shown)
     browser.find_element("link text", SENTENCE).click()
     assert browser.current_url == (saved / "日本 #1/天気.HTM").as_uri()
 
@@ -161,6 +161,29 @@ def test_a_sitemap_that_fails_is_a_row(scrapy, mapped):
     assert "No start URL gave a page" in scrapy(
         "crawl", "site", sitemap=mapped.url + "list", status=1
     )
+
+
+def test_the_sitemap_of_a_site_that_has_moved(scrapy, serve, mapped):
+    mapped.routes["/sitemap.xml"] = moved("/index")
+    rows = scrapy.site(
+        mapped, url=serve({"/": moved(mapped.url)}).url, sitemap="auto", check="internal"
+    )
+    assert rows.column("title", "in_sitemap")["/orphan"] == ("Orphan", True)
+
+
+def test_a_sitemap_leads_no_further_than_its_own_pages_past_depth(scrapy, mapped):
+    mapped.routes["/"] = page("Home", "/linked")
+    rows = scrapy.site(mapped, sitemap=mapped.url + "index", depth=0, out="crawl")
+    assert rows.column("depth") == {"/": 0, "/linked": None, "/orphan": None}
+    findings = read_table(scrapy.folder / "crawl/findings.csv")
+    assert [each["url"] for each in findings if each["finding"] == "orphan"] == [
+        mapped.url + "orphan"
+    ]
+
+
+def test_a_page_that_is_named_as_a_sitemap_is_still_a_page(scrapy, mapped):
+    assert scrapy.site(mapped, sitemap=mapped.url + "linked")["/linked"]["title"] == "Any"
+    assert "is not a sitemap" in scrapy.stderr
 
 
 def test_inspect(scrapy, serve):

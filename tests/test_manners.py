@@ -61,6 +61,12 @@ def test_concurrency_is_low_for_outside_hosts(scrapy, serve):
     assert (site.most_at_once, other.most_at_once) == (8, 2)
 
 
+def test_a_host_that_only_times_out_is_not_retried_for_long(scrapy, serve):
+    dead = serve({f"/{number}": silent for number in range(10)})
+    rows = scrapy.urls(dead, DOWNLOAD_TIMEOUT=0.3, ROBOTSTXT_OBEY=0)
+    assert set(rows.column("reason").values()) == {"timeout"} and len(dead.seen) <= 16
+
+
 def test_a_dead_host_holds_up_no_other(scrapy, serve):
     dead, site = serve(), serve()
     dead.otherwise = silent

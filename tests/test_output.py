@@ -9,7 +9,7 @@ import pytest
 from spiders_project.items import FIELD_NAMES
 
 from .running import Rows, read_table
-from .servers import delayed, failing, moved, page, tree_site
+from .servers import delayed, failing, moved, page, silent, tree_site
 
 ESCAPE_CODE = "\x1b]0;owned\x07"
 
@@ -21,10 +21,10 @@ def site(serve):
 
 
 def test_all_the_feed_formats_agree(scrapy, site):
-    names = ["a.jl", "b.json", "new/c.csv", "100%.jsonl"]
+    names = ["a.jl", "b.json", "new/c.csv", "C# 1;2%20.jsonl"]
     rows = scrapy.site(site, *(word for name in names for word in ("-O", name)))
     folder = scrapy.folder
-    assert Rows(folder / "a.jl", site.origin) == Rows(folder / "100%.jsonl", site.origin) == rows
+    assert Rows(folder / "a.jl", site.origin) == Rows(folder / names[3], site.origin) == rows
     assert json.loads((folder / "b.json").read_text()) == list(rows.values())
     table = pandas.read_csv(folder / "new/c.csv")
     assert list(table.columns) == [name for name in FIELD_NAMES if name != "extra"]
@@ -47,6 +47,16 @@ def test_added_csv_rows_share_one_bom_and_header(scrapy, site):
 def test_rows_can_go_to_standard_output(scrapy, site):
     scrapy("crawl", "site", "-o", "-:jsonl", url=site.url)
     assert len([json.loads(line) for line in scrapy.stdout.splitlines()]) == 3
+
+
+def test_chosen_fields(scrapy, site):
+    values = {"FEED_EXPORT_FIELDS": "url,first", "column.first": "css:a::text"}
+    assert scrapy.site(site, **values)["/"] == {"url": site.url, "first": "to /gone"}
+
+
+def test_a_stopped_feed_has_every_page_that_was_read(scrapy, serve):
+    site = serve({"/": page("Home", "/slow", "/hub"), "/slow": silent, "/hub": page("Hub", "/a")})
+    assert set(scrapy.site(site, CLOSESPIDER_TIMEOUT=4)) == {"/", "/hub", "/a"}
 
 
 def test_the_default_folder(scrapy, site):
@@ -93,6 +103,8 @@ def test_a_folder_that_holds_a_crawl_is_never_overwritten(scrapy, site):
         ("job", "without-redis"),
         ("out", "kept.jsonl/folder"),
         ("DOWNLOAD_DELAY", "soon"),
+        ("RETRY_HTTP_CODES", "x"),
+        ("column.pdf", "xpath://a[@href and ends-with(@href, '.pdf')]"),
         ("JOBDIR", "state"),
     ],
 )

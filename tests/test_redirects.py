@@ -41,11 +41,13 @@ def test_chains_that_go_wrong(scrapy, serve):
 
 
 def test_a_redirect_to_itself_that_sets_a_cookie_is_ok(scrapy, serve):
+    cookie = "pass=1; Domain=localhost; Secure"
+
     def gate(seen):
         let_in = seen.headers.get("cookie") == "pass=1"
-        return (page("Inside") if let_in else moved("/", 302, set_cookie="pass=1"))(seen)
+        return (page("Inside") if let_in else moved("/", 302, set_cookie=cookie))(seen)
 
-    site = serve({"/": gate})
+    site = serve({"/": gate}, name="localhost")
     assert scrapy.site(site).column("outcome", "title") == {"/": ("ok", "Inside")}
     assert scrapy.site(site, COOKIES_ENABLED=0, status=1)["/"]["reason"] == "redirect-loop"
 

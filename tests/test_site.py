@@ -86,6 +86,7 @@ def test_an_invalid_link_is_a_row_and_other_schemes_are_only_listed(scrapy, serv
     "start, scope, crawled",
     [
         ("/docs/a.html", "path", {"/docs/a.html", "/docs/b/c"}),
+        ("/d%6fcs/", "path", {"/d%6fcs/", "/docs/a.html", "/docs/b/c"}),
         ("/docs", "path", {"/docs", "/docs/a.html", "/docs/b/c"}),
         ("/docs/a.html", "host", {"/docs/a.html", "/docs/b/c", "/docs-old", "/"}),
     ],
@@ -135,6 +136,12 @@ def test_include_and_exclude(scrapy, serve):
         "/tea/hop": ("redirect", None),
     }
     assert not site.requests_for("/tea/logout") and not site.requests_for("/cups")
+
+
+def test_repeated_urls_and_patterns_add_up(scrapy, serve):
+    site = serve({"/": page("Home", "/logout", "/delete")})
+    first = ["-a", "exclude=logout", "-a", f"url={site.url}other"]
+    assert set(scrapy.site(site, *first, exclude="delete")) == {"/", "/other"}
 
 
 def test_depth_is_exact_and_the_deepest_assets_are_checked(scrapy, serve):
@@ -192,13 +199,14 @@ def test_a_nofollow_page_has_its_links_listed_and_not_taken_on(scrapy, serve):
     site = serve({"/": page("Home", "/a", top='<meta name="ROBOTS" content="NoFollow">')})
     rows = scrapy.site(site)
     assert (set(rows), len(rows["/"]["links"])) == ({"/"}, 1)
+    assert "says nofollow" in scrapy.stderr
     assert set(scrapy.site(site, ROBOTSTXT_OBEY=0)) == {"/", "/a"}
 
 
 def test_a_page_is_known_by_its_content(scrapy, serve):
     routes = {
         "/untyped": reply("<html lang=en><title>Found</title>", content_type=None),
-        "/xhtml": reply(html("Found"), content_type="application/xhtml+xml"),
+        "/xhtml": reply('<script src="a"/>' + html("Found"), content_type="application/xhtml+xml"),
         "/paper.html": reply("%PDF-1.4 <title>Not a page</title>"),
         "/text": reply(html("Not a page"), content_type="text/plain"),
     }

@@ -28,6 +28,14 @@ class Command(crawl.Command):
         # Scrapy 2.6.1 would take the value in `-o -:jsonl`, standard output, for an option.
         parser._negative_number_matcher = re.compile("-:")
 
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        """Scrapy keeps only the last of a repeated argument, which would undo an `exclude`."""
+        pairs = [written.partition("=") for written in opts.spargs]
+        super().process_options(args, opts)
+        for name, separator in ("url", " "), ("include", "|"), ("exclude", "|"):
+            if values := [value for given, _, value in pairs if given == name]:
+                opts.spargs[name] = separator.join(filter(None, values))
+
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:
             raise UsageError("Name one spider: site, urls, folder or replay.", print_help=False)

@@ -8,6 +8,9 @@ from scrapy.utils.conf import arglist_to_dict
 
 from ..cli import plain_errors
 from ..errors import UserError
+from ..extract.urls import typed_url
+
+_ARGUMENTS = ("auth", "trust", "encoding", "allow_private")
 
 
 class Command(ScrapyCommand):
@@ -28,7 +31,7 @@ class Command(ScrapyCommand):
             action="append",
             default=[],
             metavar="NAME=VALUE",
-            help="auth, trust, encoding or allow_private, as for a crawl",
+            help=f"as for a crawl: {', '.join(_ARGUMENTS)}",
         )
 
     def run(self, args: list[str], opts: Namespace) -> None:
@@ -39,7 +42,10 @@ class Command(ScrapyCommand):
             raise UsageError("Give one URL, and any -a as NAME=VALUE.", print_help=False)
         with plain_errors(self):
             method = "head" if opts.head else "get"
-            arguments = {**arglist_to_dict(opts.arguments), "url": args[0], "method": method}
+            given = arglist_to_dict(opts.arguments)
+            if others := given.keys() - _ARGUMENTS:
+                raise UserError(f"inspect takes {', '.join(_ARGUMENTS)}, and not {others.pop()}.")
+            arguments = {**given, "url": typed_url(args[0].strip()) or args[0], "method": method}
             inspector = run_spider(self.crawler_process, Inspector, arguments)
             if inspector.failure or not inspector.row:
                 raise UserError(inspector.failure or "It was stopped before an answer came.")

@@ -24,6 +24,9 @@ class PromptCrawler(Crawler):
 
 
 class _Engine(ExecutionEngine):
+    def download(self, request: Request, spider: Spider | None = None) -> Any:
+        return super().download(request)  # Scrapy passes `spider` itself, and then warns of it
+
     def close_spider(self, spider: RowSpider, reason: str = "cancelled") -> "Deferred[Any]":
         if self.slot is not None and self.slot.closing is None:
             spider.stop_work()

@@ -4,11 +4,19 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import ScrapyDeprecationWarning
-from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 from twisted.python.failure import Failure
 
 from ..items import Row
 from ..spiders.base import RowSpider
+
+
+class PathStorage(FileFeedStorage):
+    """Scrapy's own reads a path as a URL, so that `C# links.csv` would overwrite `C`."""
+
+    def __init__(self, uri: str, *, feed_options: dict[str, Any] | None = None) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        self.path = uri
 
 
 class Feeds(FeedExporter):

@@ -24,6 +24,8 @@ _JAPANESE_LEAD = re.compile(rb"[\x81-\x83\x87-\x90]")  # all but unused in Weste
 _C1_BYTE = re.compile(rb"[\x80-\x9f]")
 _MAYBE_HUNGARIAN = re.compile(rb"[\xf5\xfb]")  # ő and ű, or else õ and û
 _CJK_OR_UTF8 = re.compile(rb"(?:[\xc2-\xdf][\xa1-\xbf]){2,4}")
+_WESTERN_IN_UTF8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x84][\x80-\xbf]")
+_PAIRED = re.compile(rb"[\x80-\xff]{2}(?![a-z])")
 _BAD_CHARACTER = re.compile("[\ufffd\x80-\x9f\uf8f0-\uf8f3]")
 _LANGUAGE_ENCODINGS = {
     **dict.fromkeys(("cs", "sk", "pl", "hu", "sl", "hr", "ro"), ("iso-8859-2", "windows-1250")),
@@ -63,11 +65,11 @@ def is_final(prefix: bytes, choice: Choice) -> bool:
     """Whether more of the page could no longer change the choice."""
     if choice.source == "bom" or choice.encoding.startswith("utf-16") or _is_jis(prefix):
         return True
-    first = _WORD.search(prefix)
+    first, sample = _WORD.search(prefix), _sample(prefix)
     return first is not None and (
-        choice.encoding == "utf-8"
+        (choice.encoding == "utf-8" and not _CJK_OR_UTF8.fullmatch(sample))
         or len(prefix) - first.start() >= SAMPLED_SPAN
-        or len(_sample(prefix)) >= SAMPLE_BYTES
+        or len(sample) >= SAMPLE_BYTES
     )
 
 
@@ -94,7 +96,12 @@ def _self_evident(body: bytes, labels: list[str]) -> str | None:
     if _CJK_OR_UTF8.fullmatch(sample) and any(label in _MULTI_BYTE for label in labels):
         return None  # a few CJK characters can happen to be valid UTF-8
     good, bad = _count_characters(sample, "utf-8")
-    return "utf-8" if good >= max(1, bad * (1 if "utf-8" in labels else 4)) else None
+    if good >= max(1, bad * (1 if "utf-8" in labels else 4)):
+        return "utf-8"
+    # A Western page in UTF-8 may have more pasted Latin-1 than characters of its own.
+    strays, own = _WESTERN_IN_UTF8.subn(b" ", sample)
+    pasted = own == good > 0 and not _is_other_script(strays) and not _PAIRED.search(strays)
+    return "utf-8" if pasted and labels in ([], ["utf-8"]) else None
 
 
 def _weigh(body: bytes, labels: list[str], given: str | None) -> str:

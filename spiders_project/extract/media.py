@@ -6,7 +6,7 @@ from ..items import Exchange
 _STATUS_LINE = re.compile(rb"HTTP/[0-9](?:\.[0-9])?\s+([1-9][0-9]{2})(?![0-9])", re.I)
 _LINE_END = re.compile(r"\r?\n")
 _FOLD = re.compile(r"\r?\n[ \t]+")
-_MEDIA_TYPE = re.compile(r"[\w.+*-]+/[\w.+*-]+", re.ASCII)
+_MEDIA_TYPE = re.compile(r"(?:^|,\s*)([\w.+*-]+/[\w.+*-]+)", re.ASCII)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _UNKNOWN_TYPES = (None, "unknown/unknown", "application/unknown", "*/*")
 _HTML_START = re.compile(
@@ -39,8 +39,8 @@ def header_text(value: str) -> str:
 
 
 def media_type(exchange: Exchange) -> str | None:
-    found = _MEDIA_TYPE.match(exchange.header("content-type") or "")
-    return found[0].lower() if found else None
+    found: list[str] = _MEDIA_TYPE.findall(exchange.header("content-type") or "")
+    return found[-1].lower() if found else None
 
 
 def content_length(exchange: Exchange) -> int | None:

@@ -1,9 +1,10 @@
 """From a page's bytes to its row fields. Live, saved and archived pages all come through here."""
 import hashlib
+import re
 from typing import Any, NamedTuple
 
 from ..items import Exchange
-from .charset import decode_page, is_final, is_plain_ascii
+from .charset import Choice, decode_page, is_final, is_plain_ascii
 from .columns import Columns, column_values
 from .links import LinkCollector
 from .media import header_text
@@ -16,6 +17,8 @@ from .tree import Node, Tree, label_of, parse
 _DESCRIPTION_REACH = 32 * 1024
 _ELEMENT_WEIGHT = 32
 _END_MARK = "\U0010fffd"
+# In XHTML these are empty. Read as HTML, they would swallow the rest of the page.
+_SELF_CLOSED = re.compile(r"<(a|h1|iframe|script|style|textarea|title)(\s[^<>]*)?/>")
 
 
 class Document(NamedTuple):
@@ -45,9 +48,17 @@ def document_of(exchange: Exchange, given_encoding: str | None, columns: Columns
     )
 
 
+def text_of(document: Document) -> tuple[str, Choice]:
+    """The page as text for an HTML parser, and how its encoding was chosen."""
+    text, choice = decode_page(document.body, document.content_type, document.given_encoding)
+    if "xhtml+xml" in (document.content_type or "").lower():
+        text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+    return text, choice
+
+
 def read_page(document: Document) -> dict[str, Any]:
     """The row fields that come from the page. Raises FaultError for one past the limits."""
-    text, choice = decode_page(document.body, document.content_type, document.given_encoding)
+    text, choice = text_of(document)
     tree = parse(text)
     metas = _named_metas(tree)
     fields = {
@@ -81,7 +92,7 @@ def read_page(document: Document) -> dict[str, Any]:
 
 def is_settled(document: Document) -> bool:
     """Whether the start of a page already gives the title and description that all of it would."""
-    text, choice = decode_page(document.body, document.content_type, document.given_encoding)
+    text, choice = text_of(document)
     tree = parse(text + _END_MARK)
     title, description = _title(tree), _description(tree, _named_metas(tree))
     if title is None or _END_MARK in title:

@@ -1,5 +1,4 @@
-"""Finds the URLs in any text: lists, tables, Markdown, mail and prose in any script."""
-import csv
+"""Finds the URLs in any text: lists, markup and prose in any script."""
 import re
 from typing import Iterable, Iterator
 
@@ -28,7 +27,21 @@ _ACCENTED_RUN = re.compile(r"[\xc0-\xd6\xd8-\xf6\xf8-\u024f\u1e00-\u1eff]+|\u201
 _WIDE_RUN = re.compile(rf"(?:(?![\x00-\x7f])[{_WIDE}])+")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
-_NEXT_URL = re.compile(r"[,;|]https?://", re.I)
+_NEXT_URL = re.compile(r"[,;|]https?://|(?<=[^\x00-\x7f])https?://|\[/[a-z]+\]", re.I)
+# What closes a URL that follows each of these marks: quotes, table cells, emphasis.
+_CLOSERS = {
+    "'": re.compile(r"'(?![A-Za-z_])"),
+    "|": re.compile(r"\|"),
+    "<": re.compile(r"\|(?!.*[&=])"),
+    "_": re.compile(r"_+[.,:;!?]*$"),
+    "~": re.compile(r"~~"),
+}
+# On a line of its own, a URL keeps what would be a sentence's: `/Yahoo!`, `/Apple_Inc.`, `/Don’t`.
+_WHOLE_LINE = re.compile(
+    r"(?i:https?)://[!-.0-~]+/(?:(?![A-Za-z0-9][\u3040-\u309f\uac00-\ud7a3])[^\s<>\"`\\|。、，])*"
+    r"(?:[A-Za-z0-9/!*]|_[A-Z][a-z]{1,3}\.|\.[A-Z]\."
+    r"|(?<=[/=])[\u2600-\u27bf\U0001f300-\U0001faff]+)"
+)
 _TRAILING = ".,:;!?'*|"
 _HOST_LINE = re.compile(
     r"(?:(?:[^\W_][\w-]{0,62}\.)+(?P<suffix>[^\W\d_]{2,24}|xn--[a-z0-9-]+)"
@@ -44,6 +57,7 @@ def find_urls(lines: Iterable[str]) -> Iterator[str]:
     for line in lines:
         if "." not in line and ":" not in line and "localhost" not in line:
             continue
+        line = line.replace("&amp;", "&").replace("\\/", "/")  # as in HTML and JSON
         bare = line.strip()
         if len(bare) < 2000 and (_is_host_line(bare) or _is_listed_name(bare)):
             yield typed_url(bare) or bare
@@ -52,37 +66,6 @@ def find_urls(lines: Iterable[str]) -> Iterator[str]:
             if not found and bare.lower().startswith(("http://", "https://")) and " " not in bare:
                 found = [typed_url(bare) or bare]  # a list's entry is never dropped in silence
             yield from found
-
-
-def cells(lines: Iterable[str], separator: str) -> Iterator[str]:
-    """A table's cells, to be searched each as a line of its own."""
-    for line in lines:
-        # A line at a time: a stray quote must not swallow the rows after it.
-        fits = len(line) < csv.field_size_limit()
-        line = line.replace("\0", " ")
-        yield from next(csv.reader([line], delimiter=separator), ()) if fits else [line]
-
-
-def table_separator(lines: list[str], named_csv: bool) -> str | None:
-    """The separator, if these first lines of a file are a table."""
-    rows = [line for line in lines if line.strip()]
-    with_urls = [row for row in rows if "://" in row] or rows
-    tabbed = sum("\t" in row.strip() for row in with_urls)
-    if 2 * tabbed > len(with_urls):
-        return "\t"
-    for separator in ",;|":
-        counts = [len(list(cells([row], separator))) for row in with_urls]
-        if not counts or 2 * sum(count > 1 for count in counts) <= len(counts):
-            continue
-        heading = any(
-            "://" not in row and len(list(cells([row], separator))) == counts[0] for row in rows
-        )
-        spaced = any(separator + " " in row for row in rows)
-        if named_csv or (len(set(counts)) == 1 and heading and not spaced):
-            return separator
-    if tabbed:
-        return "\t"
-    return "," if named_csv and any(row.startswith('"') for row in rows) else None
 
 
 def _is_host_line(line: str) -> bool:
@@ -97,7 +80,11 @@ def _is_host_line(line: str) -> bool:
 
 def _is_listed_name(line: str) -> bool:
     """A line that is one URL with a name such as `/wiki/Python入門`, which prose would cut."""
-    if line.isascii() or line.count("://") > 1 or not _URL_CHARACTERS.fullmatch(line):
+    if line.count("://") != 1:
+        return False
+    if _WHOLE_LINE.fullmatch(line):
+        return _trimmed(line + "/") == line + "/"
+    if line.isascii() or not _URL_CHARACTERS.fullmatch(line):
         return False
     first_wide = next(index for index, character in enumerate(line) if not character.isascii())
     return bool(_LISTED.fullmatch(line, 0, first_wide + 1)) and _trimmed(line) == line
@@ -110,7 +97,9 @@ def _urls_in_prose(line: str) -> Iterator[str]:
         host_end = start.end() + len(host)
         end = _PORT.match(line, host_end).end()  # type: ignore[union-attr]
         if host and line.startswith(("/", "?", "#"), end):
-            end += len(_trimmed(_path_at(line, end)))
+            path = _path_at(line, end)
+            closer = _CLOSERS.get(line[start.start() - 1 : start.start()])
+            end += len(_trimmed(closer.split(path, 1)[0] if closer else path))
         is_mail = not start["scheme"] and line.startswith("@", end)
         if host and not is_mail and (end > host_end or _is_likely_host(host)):
             yield line[start.start() : end]
@@ -146,8 +135,8 @@ def _path_at(line: str, start: int) -> str:
     limit = min(len(line), start + _LONGEST)
     while True:
         run = _ASCII_RUN.match(line, end, limit)[0]  # type: ignore[index]
-        if cut := _NEXT_URL.search(run):
-            return line[start : end + cut.start()]
+        if cut := _NEXT_URL.search(line, end, end + len(run)):
+            return line[start : cut.start()]
         end += len(run)
         wide = line[end - 1] in "/=" or (wide and line[end - 1] in "_-+(:,#")
         more = _WIDE_RUN.match(line, end, limit) if wide else None

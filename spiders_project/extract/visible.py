@@ -1,6 +1,5 @@
 """The text that a reader sees on a page."""
-from .charset import decode_page
-from .page import Document
+from .page import Document, text_of
 from .terms import without_line_breaks_in_words
 from .text import normalise
 from .tree import BLOCKS, parse
@@ -9,7 +8,7 @@ _UNSEEN = ":is(script, style, template, title, iframe, noembed, noframes, noscri
 
 
 def visible_text(document: Document) -> str:
-    tree = parse(decode_page(document.body, document.content_type, document.given_encoding)[0])
+    tree = parse(text_of(document)[0])
     if tree.body is None:
         return ""
     for node in reversed(tree.body.css(_UNSEEN)):

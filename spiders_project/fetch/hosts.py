@@ -24,6 +24,7 @@ class Host:
     in_line: bool = False
     crawl_delay: float = 0.0
     pauses: int = 0  # since the last answer that asked for none
+    timeouts: int = 0  # since the last answer
     turnstile: asyncio.Lock | None = None
 
     @property

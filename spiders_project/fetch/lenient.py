@@ -8,6 +8,7 @@ again on another connection.
 """
 import re
 import time
+from codecs import BOM_UTF8
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,9 @@ class Connector(aiohttp.TCPConnector):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._factory = partial(_TidyingHandler, loop=self._loop)
+
+    def _warn_about_tls_in_tls(self, *_: Any) -> None:
+        """aiohttp 3.8.1 gives this warning for a plain http proxy too."""
 
 
 class Reply(aiohttp.ClientResponse):
@@ -108,7 +112,7 @@ class _TidyingHandler(ResponseHandler):
     def _take_head(self, data: bytes) -> bytes:
         """Returns what follows the head, once that is complete."""
         while True:
-            self.unread = data = data.lstrip()
+            self.unread = data = data.removeprefix(BOM_UTF8).lstrip()
             if data[:5].upper() != b"HTTP/"[: len(data)]:
                 raise FaultError("protocol", "The answer is not HTTP.")
             end = _HEAD_END.search(data, 0, MAX_HEAD_BYTES)

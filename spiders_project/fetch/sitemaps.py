@@ -27,6 +27,7 @@ class SitemapReader:
     ) -> None:
         self.pages: set[str] = set()
         self.failures: list[Row] = []
+        self.complaints: list[str] = []
         self._download = download
         self._parsers = parsers
         self._limit = limit
@@ -39,7 +40,7 @@ class SitemapReader:
         urls = [url for each in named if (url := resolve(each, f"{origin}/")) and origin_of(url)]
         if urls:
             await self._read_all(urls, nesting=0)
-        elif self._may_read(usual := f"{origin}/sitemap.xml"):
+        elif self._may_read(usual := f"{origin}/sitemap.xml") and usual not in self._seen:
             await self.read(usual, guessed=True)
 
     async def read(self, url: str, nesting: int = 0, guessed: bool = False) -> str:
@@ -51,12 +52,17 @@ class SitemapReader:
             if not row.reason:
                 body = answer.exchange.body or b""
                 sitemap = await self._parsers.run(read_sitemap, answer.url, body, self._limit)
-                self.pages.update(sitemap.pages)
-                await self._read_all(sitemap.sitemaps, nesting + 1)
+                if sitemap:
+                    self.pages.update(sitemap.pages)
+                    await self._read_all(sitemap.sitemaps, nesting + 1)
+                elif not guessed:  # it gets no row here, since it may be a page that is linked
+                    self.complaints.append(f"{url} is not a sitemap.")
         except FaultError as error:
             set_fault(row, error.fault)
         if row.reason and (not guessed or row.reason == "too-large"):
             self.failures.append(row)
+        if row.reason and not (guessed and row.final_status in (404, 410)):
+            self.complaints.append(f"The sitemap {url} could not be read. {row.detail}")
         return str(answer.url)
 
     async def _read_all(self, urls: Iterable[str], nesting: int) -> None:
@@ -73,3 +79,4 @@ class SitemapReader:
         if refused:
             self.failures.append(row := Row(refused[0], final_url=refused[0]))
             set_fault(row, _ENDLESS)
+            self.complaints.append(f"Some sitemaps were not read. {row.detail}")

@@ -31,6 +31,7 @@ class LocalFrontier:
         # are passed over, and the pages that hold them are read again once the scope is known.
         self._before_landing: list[Visit] = []
         self._early_rows = Spool()
+        self.holds_rows = True
         self._restoring = False
         self._cut_by_max_pages = False
 
@@ -76,7 +77,7 @@ class LocalFrontier:
     def settled_rows(self) -> Iterator[Row]:
         while self._held:
             level = min(self._held)
-            if level > min(self._open_pages, default=level):
+            if self.holds_rows and level > min(self._open_pages, default=level):
                 break
             visits = self._held[level]
             visit = visits.pop()

@@ -30,7 +30,7 @@ class Router:
         self._landings: set[str] = set()
         self.place_of = lru_cache(maxsize=16384)(self._place_of)
         self.too_deep: set[str] = set()  # unless a shorter way to them turns up
-        self.met_own_site_out_of_scope = False
+        self.met_own_site_out_of_scope = self.met_nofollow = False
         for url in arguments.url:
             self.scope.add(url)
 
@@ -60,7 +60,7 @@ class Router:
         if not row.is_page:
             return
         level = visit.level - visit.level % CLICK + CLICK
-        too_deep = not self._within_depth(visit.clicks + 1)
+        too_deep = not self._within_depth(level)
         for url, is_asset in self._references(row, finished):
             place = self.place_of(url)
             if place is Place.CHECKED:
@@ -78,6 +78,7 @@ class Router:
 
     def _references(self, row: Row, finished: Container[str]) -> Iterable[tuple[str, bool]]:
         nofollow = self._obey_nofollow and row.robots and has_directive(row.robots, "nofollow")
+        self.met_nofollow |= bool(nofollow)
         links = () if nofollow else row.links or ()
         found = {
             (link["url"], link["kind"] == "asset"): None
@@ -96,11 +97,12 @@ class Router:
         if visit.is_page:
             yield self._page(target, visit.level | 1, row.url)
         else:
-            as_page = visit.stage != ASSETS and self._within_depth(visit.clicks)
+            as_page = visit.stage != ASSETS and self._within_depth(visit.level)
             yield Visit(target, as_page, visit.level | 1, row.url, DETOUR if as_page else ASSETS)
 
-    def _within_depth(self, clicks: int) -> bool:
-        return self._arguments.depth is None or clicks <= self._arguments.depth
+    def _within_depth(self, level: int) -> bool:
+        """What only a sitemap leads to is within no number of clicks."""
+        return self._arguments.depth is None or level // CLICK <= self._arguments.depth
 
     def _page(self, url: str, level: int, referrer: str | None) -> Visit:
         return Visit(url, True, level, referrer, level + 1 if self._level_by_level else NOW)

@@ -1,4 +1,6 @@
 """What counts as the site, and which part of it is crawled."""
+from urllib.parse import unquote
+
 from ..extract.urls import DEFAULT_PORTS, Origin, origin_of, target_of
 
 _Site = tuple[str, int | None]
@@ -22,7 +24,7 @@ class Scope:
 
     def __contains__(self, url: str) -> bool:
         folders = self._folders_for(url)
-        return bool(folders) and (target_of(url).partition("?")[0] + "/").startswith(folders)
+        return bool(folders) and (_path_of(url) + "/").startswith(folders)
 
     def _folders_for(self, url: str) -> tuple[str, ...]:
         origin = origin_of(url)
@@ -40,6 +42,11 @@ def _site_of(origin: Origin) -> _Site:
     return origin.host.removesuffix(".").removeprefix("www."), port
 
 
+def _path_of(url: str) -> str:
+    """Unescaped, since `%7E`, `%7e` and `~` name one folder."""
+    return unquote(target_of(url).partition("?")[0], "latin-1")
+
+
 def _folder_of(url: str) -> str:
-    parent, _, last = target_of(url).partition("?")[0].rpartition("/")
+    parent, _, last = _path_of(url).rpartition("/")
     return f"{parent}/{last}/" if last and "." not in last else f"{parent}/"

@@ -1,4 +1,6 @@
 """Keeps cookies as a browser does. Scrapy's own middleware would download the suffix list."""
+import re
+import warnings
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -15,6 +17,9 @@ from ..spiders.fetching import FetchingSpider
 
 _MOST_PER_SITE = 180
 _LONGEST = 4096
+# Browsers treat loopback as secure, and accept its name as a domain. The jar does neither.
+_LOOPBACK = re.compile(r"^http(?=://(?:localhost|127\.0\.0\.1|\[::1\])[:/])")
+_LOOPBACK_DOMAIN = re.compile(r";\s*domain=\.?localhost\s*(?=;|$)", re.I)
 
 
 class CookiesMiddleware:
@@ -40,7 +45,9 @@ class CookiesMiddleware:
         if values := response.exchange.headers.get("set-cookie"):
             jar = self._jars.setdefault(_site_of(request), CookieJar(_Policy()))
             answer: Any = _SetCookies(values)
-            jar.extract_cookies(answer, _as_urllib(request))
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # a malformed date makes the jar print a traceback
+                jar.extract_cookies(answer, _as_urllib(request))
             # A site that sets new names without end would make every request too large.
             for cookie in list(jar)[:-_MOST_PER_SITE]:
                 jar.clear(cookie.domain, cookie.path, cookie.name)
@@ -64,7 +71,7 @@ class _SetCookies:
         self._headers = Message()
         for value in map(header_text, values):
             if len(value) <= _LONGEST and value.isprintable():
-                self._headers["Set-Cookie"] = value
+                self._headers["Set-Cookie"] = _LOOPBACK_DOMAIN.sub("", value)
 
     def info(self) -> Message:
         return self._headers
@@ -75,4 +82,4 @@ def _site_of(request: Fetch) -> str:
 
 
 def _as_urllib(request: Fetch) -> CookieRequest:
-    return CookieRequest(f"{request.origin}{target_of(request.url)}")
+    return CookieRequest(_LOOPBACK.sub("https", f"{request.origin}{target_of(request.url)}"))

@@ -7,6 +7,7 @@ from ..spiders.fetching import FetchingSpider
 from .pacing import TOO_LONG_TO_WAIT
 
 _PASSING_FAULTS = frozenset({"dns", "refused", "timeout", "truncated", "protocol"})
+_TIMEOUTS_OF_A_DEAD_HOST = 6
 
 
 class RetryMiddleware:
@@ -26,10 +27,13 @@ class RetryMiddleware:
         self, request: Fetch, response: Answer, spider: FetchingSpider
     ) -> Fetch | Answer:
         fault = response.exchange.fault
+        host = spider.hosts.get(request.url, request.outside)
+        unanswered = fault and fault.reason == "timeout" and not response.status
+        host.timeouts = host.timeouts + 1 if unanswered else 0
         may_pass = fault.reason in _PASSING_FAULTS if fault else response.status in self._statuses
         if not may_pass or request.method == "HEAD" or request.tries >= self._times:
             return response
-        if TOO_LONG_TO_WAIT in response.flags:
+        if TOO_LONG_TO_WAIT in response.flags or host.timeouts > _TIMEOUTS_OF_A_DEAD_HOST:
             return response
         spider.count("retry/count")
         return request.follow_up(tries=request.tries + 1)

@@ -46,6 +46,8 @@ class Census:
             self.rows[row.url] = _slimmed(row)
         self.pages = [row for row in self.rows.values() if row.is_page]
         self._troubled = {url for url, row in self.rows.items() if row.outcome != "ok"}
+        self._unreached = {page.url for page in self.pages if page.depth is None}
+        self.past_a_limit: set[str] = set()  # unreached, although a reached page links to them
         for line, row in enumerate(read_rows()):
             if lines.get(row.url) == line and (row.links or row.images):
                 self._add_references(self.rows[row.url].url, row)
@@ -57,6 +59,8 @@ class Census:
         links, images = row.links or [], row.images or []
         targets = {*map(_URL, links), *map(_URL, images)} - {page}
         self.inlinks.update(targets)
+        if row.depth is not None:
+            self.past_a_limit |= targets & self._unreached
         if troubled := targets & self._troubled:
             found = [(link["url"], link["text"]) for link in links if link["url"] in troubled]
             found += [

@@ -12,6 +12,7 @@ from ..fetch.robots_files import RobotsFiles
 from ..fetch.turns import LocalTurns, Turns
 from ..frontier.visit import Visit
 from ..items import Exchange
+from ..preflight import check_proxies
 from .base import RowSpider
 
 
@@ -19,6 +20,7 @@ class FetchingSpider(RowSpider):
     custom_settings: dict[str, Any] = FETCH_COMPONENTS
 
     def configure(self) -> None:
+        check_proxies()
         settings = self.settings
         self.hosts = Hosts(
             settings.getint("CONCURRENT_REQUESTS"),
@@ -68,11 +70,10 @@ class FetchingSpider(RowSpider):
             outside=not visit.is_page and self.is_outside(visit.url),
         )
 
-    async def download(self, url: str, want: Want) -> Answer:
+    async def download(self, url: str, want: Want, method: str = "GET") -> Answer:
         """Fetches a file that gets no row, through all the middlewares."""
-        request = Fetch(
-            url, visit=Visit(url, is_page=False), want=want, outside=self.is_outside(url)
-        )
+        visit = Visit(url, is_page=False)
+        request = Fetch(url, visit=visit, want=want, method=method, outside=self.is_outside(url))
         answer: Answer = await deferred_to_future(self.crawler.engine.download(request))
         return answer
 

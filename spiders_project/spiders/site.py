@@ -2,6 +2,7 @@
 import asyncio
 from collections import Counter
 from dataclasses import replace
+from typing import Iterable
 
 from ..arguments import differences
 from ..errors import UserError
@@ -114,6 +115,13 @@ class SiteSpider(FetchingSpider):
     def limited_by(self) -> list[str]:
         return self.frontier.limited_by()
 
+    def stop_work(self) -> None:
+        super().stop_work()
+        # Without a folder nothing can be resumed, so a row is better now than exact in its depth.
+        if isinstance(self.frontier, LocalFrontier) and not self.folder:
+            self.frontier.holds_rows = False
+            self._emit_settled()
+
     def closed(self, reason: str) -> None:
         super().closed(reason)
         try:
@@ -139,20 +147,38 @@ class SiteSpider(FetchingSpider):
             self.download, self.parsers, sitemap_limit(self.settings), self._may_read
         )
         if arguments.sitemap == "auto":
-            await asyncio.gather(
-                *(reader.discover(origin, self.robots_files) for origin in self.start_origins)
-            )
+            await self._discover(reader, arguments.url)
         else:
             landing = await reader.read(arguments.sitemap)
             for url in () if arguments.url else (arguments.sitemap, landing):
                 self.router.add_landing(f"{origin_of(url)}/")
+        scope = self.router.scope
+        if not reader.pages or not all(url in scope for url in reader.pages):
+            landings = await self._land_start_urls()  # the site may have moved
+            if arguments.sitemap == "auto":
+                await self._discover(reader, landings)
         self.router.listed = reader.pages
-        self.notes += [
-            f"The sitemap {row.url} could not be read. {row.detail}" for row in reader.failures[:3]
-        ]
-        if not reader.pages and not reader.failures:
+        self.notes += reader.complaints[:3]
+        if reader.pages and not any(url in scope for url in reader.pages):
+            self.notes.append(
+                f"The sitemap lists only URLs out of scope, such as {min(reader.pages)}"
+            )
+        elif not reader.pages and not reader.complaints:
             self.notes.append("No sitemap with any URL in it was found.")
         return reader.failures
+
+    async def _discover(self, reader: SitemapReader, urls: Iterable[str]) -> None:
+        origins = filter(None, set(map(origin_of, urls)))
+        await asyncio.gather(*(reader.discover(origin, self.robots_files) for origin in origins))
+
+    async def _land_start_urls(self) -> list[str]:
+        answers = await asyncio.gather(
+            *(self.download(url, Want.STATUS, self.arguments.method) for url in self.arguments.url)
+        )
+        landings = [url for answer in answers if (url := landing_of(row_of(answer.chain)))]
+        for landing in landings:
+            self.router.add_landing(landing)
+        return landings
 
     def _may_read(self, sitemap: str) -> bool:
         allowed = self.arguments.check == "all" or not self.is_outside(sitemap)
@@ -163,13 +189,22 @@ class SiteSpider(FetchingSpider):
         first, pages = self.tally.first, self.tally.counts["pages"]
         cut_at_redirect = first and first.outcome == "redirect" and "max_pages" in self.limited_by()
         if not pages and not cut_at_redirect:
-            cause = f" {first.url}: {first.detail or 'it leads to no HTML page.'}" if first else ""
+            cause = f" {first.url}: {self._why_no_page(first)}" if first else ""
             self.failure = f"No start URL gave a page.{cause}"
         narrowed = self.arguments.scope == "path" and self.router.met_own_site_out_of_scope
-        if pages == 1 and narrowed and not self.limited_by():
+        if pages == 1 and self.router.met_nofollow:
+            self.notes.append("The start page says nofollow. -s ROBOTSTXT_OBEY=0 overrides that.")
+        elif pages == 1 and narrowed and not self.limited_by():
             self.notes.append(
                 "Only the start page is in scope. -a scope=host crawls the whole site."
             )
+
+    def _why_no_page(self, row: Row) -> str:
+        if row.redirects and self.arguments.excludes(row.final_url or ""):
+            return f"exclude rules out {row.final_url}, where it redirects."
+        return row.detail or (
+            "it leads to no HTML page." if row.internal else "it is out of scope."
+        )
 
     def _use_sample_site(self) -> None:
         from ..sample.server import start_sample_site

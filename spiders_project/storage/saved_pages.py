@@ -3,6 +3,7 @@ import os
 import re
 from pathlib import Path
 from typing import Iterator
+from urllib.parse import quote
 
 from ..extract.body import Body
 from ..extract.media import SNIFFED_BYTES, starts_like_page
@@ -33,9 +34,10 @@ def page_paths(root: Path) -> Iterator[Path]:
 
 def saved_row(path: Path, limit: int) -> tuple[Row, Exchange | None]:
     """A file's row before its page is read, and the exchange that holds the page."""
-    url = path.as_uri()
+    url = "file://" + quote(os.fsencode(path), safe="/!$&'()*+,:;=@[]|")  # as links to it resolve
+    media_type = "application/xhtml+xml" if path.suffix.lower() == ".xhtml" else "text/html"
     row = Row(url, final_url=url, internal=True, fetched_at=now())
-    exchange = Exchange(url, headers={"content-type": ["text/html"]})
+    exchange = Exchange(url, headers={"content-type": [media_type]})
     try:
         facts = path.stat()
         if not path.is_file():  # reading a pipe would never end
@@ -52,7 +54,7 @@ def saved_row(path: Path, limit: int) -> tuple[Row, Exchange | None]:
     except FaultError as error:
         set_fault(row, error.fault)
     else:
-        row.content_type = "text/html"
+        row.content_type = media_type
     return row, None if row.reason else exchange
 
 

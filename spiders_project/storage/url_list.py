@@ -3,10 +3,12 @@ import sqlite3
 from itertools import chain, islice
 from typing import IO, Callable, Iterator
 
-from ..extract.plaintext import cells, find_urls, table_separator
+from ..extract.cells import cells, table_separator
+from ..extract.mail import is_mail, mail_lines
+from ..extract.plaintext import find_urls
 from .files import text_lines
 
-_LINES_THAT_SHOW_A_TABLE = 20
+_LINES_THAT_SHOW_A_TABLE, _LINES_THAT_SHOW_MAIL = 20, 200
 
 
 class UrlList:
@@ -18,10 +20,14 @@ class UrlList:
         self, file: IO[bytes], name: str, encoding: str | None, wanted: Callable[[str], bool]
     ) -> None:
         lines = text_lines(file, encoding)
-        first = list(islice(lines, _LINES_THAT_SHOW_A_TABLE))
-        separator = table_separator(first, named_csv=name.lower().endswith(".csv"))
+        first = list(islice(lines, _LINES_THAT_SHOW_MAIL))
         texts: Iterator[str] = chain(first, lines)
-        urls = find_urls(cells(texts, separator) if separator else texts)
+        named_csv = name.lower().endswith(".csv")
+        if is_mail(first):
+            texts = mail_lines(texts)
+        elif separator := table_separator(first[:_LINES_THAT_SHOW_A_TABLE], named_csv):
+            texts = cells(texts, separator)
+        urls = find_urls(texts)
         self._database.executemany(
             "INSERT OR IGNORE INTO urls VALUES (?)", zip(filter(wanted, urls))
         )

@@ -52,13 +52,26 @@ def test_a_sitemap_cannot_read_a_local_file(tmp_path):
     assert read_sitemap(SITEMAP, body.encode(), 10**6).pages == ["http://a.test/&e;"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"<b>Warning</b>: x<?xml version='1.0'?><urlset><url><loc>/a</loc></url></urlset>",
+        b"<rss><channel><link>/</link><item><link>/a</link></item></channel></rss>",
+        b"<feed xmlns='urn:atom'><link href='/'/><entry><link href='/a'/></entry></feed>",
+    ],
+)
+def test_other_forms_of_sitemap(body):
+    assert read_sitemap(SITEMAP, body, 10**6).pages == ["http://a.test/a"]
+
+
 PIECES = [b"<urlset>", b"<url>", b"<loc>", b"</loc>", b"http://a.test/", b"&", b"<", b"\x1f\x8b"]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=3)).map(b"".join))
 def test_any_sitemap_gives_web_urls_or_a_fault(body):
     try:
-        assert all(url.startswith("http") for url in read_sitemap(SITEMAP, body, 10**6).pages)
+        sitemap = read_sitemap(SITEMAP, body, 10**6)
+        assert sitemap is None or all(url.startswith("http") for url in sitemap.pages)
     except FaultError as error:
         assert error.fault.reason == "protocol"
 

@@ -95,6 +95,12 @@ def test_characters_that_only_the_web_versions_have(body, label, text):
     assert decoded(body, label)[0] == text
 
 
+@pytest.mark.parametrize("title", ["Bob’s shop", "Café"])
+def test_pasted_latin_1_does_not_garble_a_utf_8_page(title):
+    body = title.encode() + " © Müller, crème brûlée".encode("cp1252")
+    assert decoded(body, "utf-8")[0].startswith(title)
+
+
 def test_an_unknown_escape_in_iso_2022_jp_costs_one_character():
     assert decoded(b"\x1b$B$G$9\x1b(B\x1b(<a href=a>")[0] == "です\ufffd(<a href=a>"
 

@@ -129,6 +129,16 @@ def test_a_refresh_that_would_stall_a_regular_expression():
     assert links(f"<meta http-equiv=refresh content='{' ' * 200_000}x'><a href=a>") == ["a"]
 
 
+def test_a_title_that_is_utf_8_by_chance_is_not_settled():
+    start = "<title>学习</title><meta name=description content=D>".encode("gbk")
+    assert not is_settled(Document(URL, start, partial=True))
+
+
+def test_a_column_that_fails_on_one_page_costs_only_its_value():
+    fields = read("<title>T</title><a>", columns=(("bad", "//a[count(1)]"),))
+    assert (fields["title"], fields["extra"]) == ("T", {"bad": None})
+
+
 def test_visible_text():
     markup = "<title>T</title><p>One<b>two</b></p>three<script>no</script><p hidden>no<p>東\n京"
     assert visible_text(document(markup)) == "Onetwo three 東京"

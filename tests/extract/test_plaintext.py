@@ -1,5 +1,6 @@
 """URLs in prose, lists and tables."""
 import io
+from email.message import EmailMessage
 
 import pytest
 from hypothesis import given
@@ -31,6 +32,13 @@ def urls_in_file(data, name="list.txt"):
         (f"Maps: {A}@1,2, and more", [A + "@1,2"]),
         ("Try www.example.com/a, please", ["http://www.example.com/a"]),
         ("  Example.COM ", ["http://example.com/"]),
+        (f"[url]{A}[/url] ['{A}','{B}'] |{A}|x| <{A}|x> __{A}__. ~~{A}~~", [A, A, B, A, A, A, A]),
+        (f'<a href="{B}&amp;y"> ' + A.replace("/", "\\/"), [B + "&y", A]),
+        (f"{A}/東{B}", [A + "/%E6%9D%B1", B]),
+        (f"{A}.", [A]),
+        (f"{A}/Apple_Inc.", [A + "/Apple_Inc."]),
+        (f"{A}/Yahoo!", [A + "/Yahoo!"]),
+        (f"{A}/Don’t", [A + "/Don%E2%80%99t"]),
         ("setup.py", []),
         ("Mail me@www.example.com or read README.md, e.g. v1.2", []),
     ],
@@ -49,9 +57,28 @@ def test_a_table_however_it_was_saved(separator, codec, line_end):
     assert urls_in_file(text.encode(codec), "links.csv") == [A, B, "http://example.net/"]
 
 
-def test_a_tab_in_one_cell_does_not_change_the_separator():
-    text = f"name,url,n\nOne\ttab,{A},1\nTwo,{B},2\nThree,{A},3"
-    assert urls_in_file(text.encode()) == [A, B]
+@pytest.mark.parametrize("name", ["-", "links.csv"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"name,url,n\nOne\ttab,{A},1\nTwo,{B},2",
+        f"url;price\n{A};1,50\n{B};2,50",
+        f'url,title\n{A},"Hello, world"\n{B},Bye',
+    ],
+)
+def test_what_a_cell_holds_does_not_change_the_separator(text, name):
+    assert urls_in_file(text.encode(), name) == [A, B]
+
+
+@pytest.mark.parametrize("coding", ["quoted-printable", "base64", "8bit"])
+def test_a_mailbox(coding):
+    urls, mailbox = [B + "&long=" + "g" * 90, A], b""
+    for url in urls:
+        message = EmailMessage()
+        message.set_content(f"詳しくは{url}をご覧ください。", cte=coding)
+        message.add_attachment(b"http://example.net/", "application", "octet-stream")
+        mailbox += b"From me@example.com Tue May  3 10:00:00 2022\n" + bytes(message)
+    assert urls_in_file(mailbox) == urls
 
 
 def test_a_line_of_megabytes():
