@@ -31,7 +31,7 @@ TELNETCONSOLE_ENABLED = False
 LOG_LEVEL = "WARNING"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_STORE_EMPTY = True
-FEED_STORAGES = {"": "spiders_project.extensions.feeds.PathStorage"}
+FEED_STORAGES = dict.fromkeys(("", "file"), "spiders_project.extensions.feeds.PathStorage")
 FEED_EXPORTERS = {
     "jsonl": "spiders_project.exporters.JsonLinesExporter",
     "jl": "spiders_project.exporters.JsonLinesExporter",

@@ -68,11 +68,28 @@ def test_replay_of_a_list_with_partial_reads(scrapy, site):
     assert scrapy.rows("replay", origin=site.origin, path="crawl") == live
 
 
-@pytest.mark.parametrize("cut", [12, 150])
-def test_a_torn_archive_loses_only_its_last_record(scrapy, crawl, cut):
-    (scrapy.folder / "torn.warc.gz").write_bytes((crawl / "archive.warc.gz").read_bytes()[:-cut])
+@pytest.mark.parametrize("cut, zeros", [(3, 0), (150, 0), (150, 4000)])
+def test_a_torn_archive_loses_only_its_last_record(scrapy, crawl, cut, zeros):
+    archive = crawl / "archive.warc.gz"
+    archive.write_bytes(archive.read_bytes()[:-cut] + bytes(zeros))
     live = list(Rows(crawl / "pages.jsonl").items())
-    assert list(scrapy.rows("replay", path="torn.warc.gz").items()) in (live[:-1], live)
+    assert list(scrapy.rows("replay", path=crawl).items()) == live[:-1]
+
+
+def test_a_damaged_archive_gives_the_rows_before_the_damage_and_an_error(scrapy, crawl):
+    damaged = bytearray((crawl / "archive.warc.gz").read_bytes())
+    damaged[damaged.index(b"\x1f\x8b\x08\x00", len(damaged) // 2) - 6] ^= 1  # in a checksum
+    (crawl / "archive.warc.gz").write_bytes(damaged)
+    rows = scrapy.rows("replay", path=crawl, status=1)
+    assert rows and rows.items() < Rows(crawl / "pages.jsonl").items()
+    assert "from byte" in scrapy.stderr and "from byte" in scrapy("search", crawl, "a", status=2)
+
+
+def test_several_archives_give_each_url_its_last_row(scrapy, crawl):
+    (folder := scrapy.folder / "warcs").mkdir()
+    (folder / "1.warc.gz").write_bytes((crawl / "archive.warc.gz").read_bytes() * 2)
+    (folder / "2.warc").write_bytes(gzip.decompress((folder / "1.warc.gz").read_bytes())[:-300])
+    assert scrapy.rows("replay", path=folder) == Rows(crawl / "pages.jsonl")
 
 
 def test_a_warc_from_wget(scrapy, site, program):
@@ -97,13 +114,14 @@ def test_a_revisit_record_takes_the_body_that_it_repeats(scrapy):
         first = writer.create_warc_record("http://a.test/1", "response", body, http_headers=headers)
         writer.write_record(first)
         digest, date = (first.rec_headers[name] for name in ("WARC-Payload-Digest", "WARC-Date"))
-        writer.write_record(
-            writer.create_revisit_record(
-                "http://a.test/2", digest, "http://a.test/1", date, headers
-            )
-        )
-    titles = scrapy.rows("replay", origin="http://a.test", path="plain.warc").column("title")
-    assert titles == {"/1": "Same", "/2": "Same"}
+        for path, status in ("/2", "200 OK"), ("/3", "404 Gone"), ("/1", "304 Same"):
+            headers.statusline = status
+            revisit = "http://a.test" + path, digest, "http://a.test/1", date, headers
+            writer.write_record(writer.create_revisit_record(*revisit))
+    rows = scrapy.rows("replay", origin="http://a.test", path="plain.warc").column(
+        "status", "title"
+    )
+    assert rows == {"/1": (200, "Same"), "/2": (200, "Same"), "/3": (404, None)}
 
 
 def test_what_cannot_be_replayed_is_refused(scrapy, site):

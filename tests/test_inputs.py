@@ -176,9 +176,7 @@ def test_a_sitemap_leads_no_further_than_its_own_pages_past_depth(scrapy, mapped
     rows = scrapy.site(mapped, sitemap=mapped.url + "index", depth=0, out="crawl")
     assert rows.column("depth") == {"/": 0, "/linked": None, "/orphan": None}
     findings = read_table(scrapy.folder / "crawl/findings.csv")
-    assert [each["url"] for each in findings if each["finding"] == "orphan"] == [
-        mapped.url + "orphan"
-    ]
+    assert findings and "orphan" not in {each["finding"] for each in findings}
 
 
 def test_a_page_that_is_named_as_a_sitemap_is_still_a_page(scrapy, mapped):

@@ -1,4 +1,5 @@
 """Redirect chains, loops and cookies."""
+from .running import TIMINGS
 from .servers import delayed, failing, moved, page, reply
 
 
@@ -73,6 +74,19 @@ def test_where_a_start_url_lands_is_in_scope(scrapy, serve):
     early = serve({"/": page("Early", new.url + "shop/a")})
     rows = scrapy.site(new, url=f"{old.url} {early.url}")
     assert rows.column("title", "internal")["/shop/a"] == ("A", True)
+
+
+def test_a_page_reached_through_another_site_does_not_depend_on_timing(scrapy, serve):
+    site, other = serve(), serve()
+    site.routes.update({"/listed": page("Listed"), "/hidden": page("Hidden", "/behind")})
+    site.routes.update({"/sitemap.xml": reply(site.url + "listed")})
+    site.routes["/"] = page("Home", "/a", other.url + "listed", other.url + "hidden")
+    crawls = []
+    for ours, theirs in (0.5, 0), (0, 0.5):
+        site.routes["/a"] = delayed(ours, page("A"))
+        other.otherwise = delayed(theirs, lambda seen: moved(site.origin + seen.target)(seen))
+        crawls.append(scrapy.site(site, sitemap="auto").without(*TIMINGS))
+    assert crawls[0] == crawls[1] and crawls[0]["/behind"]["depth"] == 2
 
 
 def test_a_redirect_to_another_site_is_checked_and_not_crawled(scrapy, serve):

@@ -82,6 +82,13 @@ def test_pages_with_one_canonical_are_no_duplicates():
     assert not found(healthy("/a"), healthy("/a?b", title="/a", canonical=SITE + "/a"))
 
 
+def test_a_redirect_to_a_dead_end_is_one_broken_link():
+    hops = [{"url": SITE + "/old", "status": 301}]
+    old = Row(SITE + "/old", "broken", redirects=hops, final_url=SITE + "/gone")
+    gone = Row(SITE + "/gone", "broken", final_url=SITE + "/gone")
+    assert found(healthy("/", links=[link(old.url)]), old, gone) == {"broken": [old.url]}
+
+
 def test_findings_are_ranked_by_severity_and_then_reach():
     rows = [healthy(f"/{n}", h1=None, description=None if n else "D") for n in range(3)]
     rows[0].links = [link("http://shop.test/a.js", "asset")]

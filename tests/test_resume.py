@@ -4,11 +4,12 @@ import random
 import resource
 import shlex
 import signal
+import time
 
 import pytest
 
 from .running import TIMINGS, Rows, read_table, wait_until
-from .servers import moved, page, reply, silent, tree_site
+from .servers import failing, moved, page, reply, silent, tree_site
 from .test_archive import warcio_check
 
 
@@ -76,6 +77,38 @@ def test_a_full_disk_is_an_error_that_can_be_resumed(scrapy, serve, archive):
     assert "could not be written" in scrapy("crawl", "site", status=1, **values)
     scrapy.limits.clear()
     assert scrapy.site(site, **values).without(*TIMINGS) == scrapy.site(site).without(*TIMINGS)
+
+
+@pytest.mark.parametrize("feed", ["added.jsonl", "added.csv"])
+def test_a_feed_that_is_added_to_gets_every_row_once(scrapy, serve, feed):
+    site = serve(tree_site(100, pause=0.02))
+    values = dict(url=site.url, out="crawl", resume=True)
+    for _ in range(2):
+        start_and_stop(scrapy, site, 35, signal.SIGKILL, "site", "-o", feed, **values)
+    scrapy("crawl", "site", "-o", feed, **values)
+    assert len((scrapy.folder / feed).read_bytes().splitlines()) == 108 + feed.endswith("csv")
+
+
+def test_a_second_ctrl_c_leaves_the_output_whole(scrapy, serve):
+    site = serve(tree_site(200, pause=0.02))
+    process = scrapy.start("crawl", "site", "-O", "rows.json", url=site.url)
+    wait_until(lambda: len(site.seen) > 30)
+    for _ in range(2):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.03)
+    said = scrapy.finish(process, status=process.wait(60))
+    assert f"Stopped: {len(json.loads((scrapy.folder / 'rows.json').read_text()))} URLs" in said
+
+
+def test_a_crawl_does_not_finish_while_its_sitemap_is_down(scrapy, serve):
+    site = serve({**tree_site(100, pause=0.02), "/orphan": page("Orphan")})
+    site.routes["/sitemap.xml"] = sitemap = reply(site.url + "orphan")
+    values = dict(url=site.url, sitemap="auto", out="crawl", resume=True)
+    start_and_stop(scrapy, site, 20, signal.SIGKILL, "site", **values)
+    site.routes["/sitemap.xml"] = failing(503)
+    assert "Resume when it answers" in scrapy("crawl", "site", status=1, **values)
+    site.routes["/sitemap.xml"] = sitemap
+    assert scrapy.site(site, **values)["/orphan"]["title"] == "Orphan"
 
 
 def test_a_list_resumes_too(scrapy, serve):

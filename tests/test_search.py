@@ -19,6 +19,8 @@ PAGES = {
     "/zh": page("公告", body="<p>我们在北京开了新店"),
     "/ko": page("소식", body="<p>서울에서 녹차를 팝니다 <img src=/leaf.png alt='Fresh leaves'>"),
     "/described": page("About", top="<meta name=description content='A family business'>"),
+    "/marks": page("C guide", body="Windows™ <ruby>漢<rt>かん</rt>字</ruby> שָׁלוֹם a<img>side"),
+    "/plus": page("C++ guide", body="<p>More words"),
     "/old": moved("/zh"),
 }
 
@@ -47,6 +49,8 @@ def paths(crawl, query):
         ("family", ["/described"]),
         ("peking flagship", ["/zh"]),
         ("secret", []),
+        ("windows 漢字 שלום side", ["/marks"]),
+        ("c++ guide", ["/plus", "/marks"]),
         ("東京", ["/ja"]),
         ("茶", ["/ja"]),
         ("カフェ tokyo", ["/ja"]),

@@ -3,6 +3,7 @@ import json
 import subprocess
 
 import pytest
+from redis import Redis
 
 from .running import TIMINGS, Rows, wait_until
 from .servers import failing, free_port, in_turn, moved, page, reply, tree_site
@@ -43,7 +44,8 @@ def job(scrapy, redis_server):
 
 @pytest.mark.parametrize("limits", [{}, {"max_pages": 40}, {"depth": 4}, {"sitemap": "auto"}])
 def test_workers_give_the_rows_of_one_process(scrapy, serve, job, limits):
-    site, other = serve(tree_site(120, pause=0.03)), serve({"/": page("Other")})
+    site, other = serve(tree_site(120, pause=0.03)), serve()
+    other.routes["/"], site.routes["/hidden"] = moved(site.url + "hidden"), page("Hidden", "/7")
     site.routes["/5"] = page("Five", "/10", "/11", "http://[", other.url, body="<embed src=/120>")
     site.routes.update({"/sitemap.xml": reply(f"{site.url}orphan"), "/orphan": page("Orphan")})
     values = {"url": serve({"/": moved(site.url)}).url, **limits}
@@ -53,6 +55,19 @@ def test_workers_give_the_rows_of_one_process(scrapy, serve, job, limits):
     assert len(site.requests_for("/9")) == 1
     assert shared.without(*MAY_DIFFER) == scrapy.site(site, **values).without(*MAY_DIFFER)
     assert (scrapy.folder / "shop/report.html").exists() and not (scrapy.folder / "crawls").exists()
+
+
+def test_a_picture_that_max_pages_cuts_as_a_link_is_still_checked(serve, job):
+    site = serve({"/": page("Home", "/a", body="<a href=/big.png><img src=/big.png></a>")})
+    assert set(job.run(site, max_pages=2)) == {"/", "/a", "/big.png"}
+
+
+def test_a_deleted_job_stops_its_workers(scrapy, serve, job, redis_server):
+    site = serve(tree_site(200, pause=0.1))
+    worker, redis = job.start(site), Redis.from_url(redis_server.url)
+    wait_until(lambda: len(site.seen) > 10)
+    redis.flushall()
+    assert "has been deleted" in scrapy.finish(worker, status=1) and not redis.keys()
 
 
 def test_a_dead_workers_urls_are_taken_over(scrapy, serve, job, redis_server):

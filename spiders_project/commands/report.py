@@ -37,5 +37,9 @@ class Command(ScrapyCommand):
                 raise UserError(
                     f"The report is HTML, so -o must end in .html, and {report} does not."
                 )
+            if read_record(report.parent) and not rows.samefile(report.with_name(ROWS)):
+                raise UserError(
+                    f"{report.parent} holds another crawl's {FINDINGS}. Use another -o."
+                )
             write_report(rows, report, read_record(rows.parent) if rows.name == ROWS else None)
             print(f"Wrote {report} and {report.with_name(FINDINGS)}")

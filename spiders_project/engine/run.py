@@ -1,6 +1,7 @@
 """Runs one spider to its end."""
 import gc
 import resource
+import signal
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -30,6 +31,8 @@ def run_spider(
         # Rows are many short-lived containers, which set off collections for nothing.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
+        # Scrapy would drop unwritten output at a second Ctrl-C, and exit 0. A third still kills.
+        process._signal_kill = lambda number, _: signal.signal(number, signal.SIG_DFL)
         process.start()
     if failures:
         failures[0].raiseException()

@@ -48,7 +48,8 @@ def summary(spider: RowSpider, finished: bool, seconds: float) -> list[str]:
         if (spider.folder.path / REPORT).exists():
             lines.append(f"Report: {_shown(spider, spider.folder.path / REPORT)}")
         if not finished and not getattr(spider, "is_sample", False):
-            lines.append(f"To carry on: {_resume_command(spider)}")
+            piped = ", with the same standard input" * (spider.arguments.file == "-")
+            lines.append(f"To carry on{piped}: {_resume_command(spider)}")
     if spider.arguments.job:
         collect = f"{spider.settings['PROGRAM']} collect {spider.arguments.job} DIR -s REDIS_URL=…"
         lines.append(f"The rows are in Redis. To write a crawl folder: {collect}")

@@ -3,8 +3,8 @@ import re
 import unicodedata
 
 _SPACELESS = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
-    "\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
+    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3041-\u30fa\u30fc-\u312f"
+    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 )
 _WORD = rf"(?:(?![{_SPACELESS}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"
 _TOKEN = re.compile(rf"[{_SPACELESS}]|{_WORD}")
@@ -12,7 +12,10 @@ _SPACELESS_RUN = re.compile(f"[{_SPACELESS}]+")
 _GAP = re.compile(rf"(?<=[{_SPACELESS}])[^\w{_SPACELESS}]+(?=[{_SPACELESS}])")
 # A token of its own, so that the end of one word and the start of the next never match as one.
 _GAP_MARK = " \ue000 "
-_MARKS = re.compile("[\xad\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u200b-\u200d\u2060\ufe00-\ufe0f]")
+_MARKS = re.compile(
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670"
+    "\u200b-\u200d\u2060\ufe00-\ufe0f]"
+)
 _LETTERS_WITH_STROKES = dict(zip("øłđıħ", "oldih"))
 _BREAK_IN_WORD = re.compile(r"(?<=[\u3041-\u9fff])[ \t]*\r?\n[ \t]*(?=[\u3041-\u9fff])")
 _QUERY_PART = re.compile(r'["“”„]([^"“”„]*)["“”„]|(\S+)')
@@ -21,6 +24,7 @@ _QUERY_PART = re.compile(r'["“”„]([^"“”„]*)["“”„]|(\S+)')
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
+    text = text.replace("™", " ")  # or it would join the word before it as "tm"
     text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
     for letter, plain in _LETTERS_WITH_STROKES.items():
         text = text.replace(letter, plain)

@@ -4,7 +4,9 @@ from .terms import without_line_breaks_in_words
 from .text import normalise
 from .tree import BLOCKS, parse
 
-_UNSEEN = ":is(script, style, template, title, iframe, noembed, noframes, noscript, [hidden])"
+# Ruby readings are left out too: they would stand in the middle of their words.
+_UNSEEN = ":is(script,style,template,title,iframe,noembed,noframes,noscript,rt,rp,[hidden])"
+_BETWEEN_WORDS = BLOCKS | {"img"}
 
 
 def visible_text(document: Document) -> str:
@@ -17,7 +19,7 @@ def visible_text(document: Document) -> str:
     pieces = []
     for node in tree.body.traverse(include_text=True):
         previous = node.prev
-        if node.tag in BLOCKS or (previous is not None and previous.tag in BLOCKS):
+        if node.tag in _BETWEEN_WORDS or (previous is not None and previous.tag in BLOCKS):
             pieces.append("\f")
         if node.tag == "-text":
             pieces.append(node.text(deep=False))

@@ -28,6 +28,7 @@ class SitemapReader:
         self.pages: set[str] = set()
         self.failures: list[Row] = []
         self.complaints: list[str] = []
+        self.met_outage = False
         self._download = download
         self._parsers = parsers
         self._limit = limit
@@ -62,6 +63,7 @@ class SitemapReader:
         if row.reason and (not guessed or row.reason == "too-large"):
             self.failures.append(row)
         if row.reason and not (guessed and row.final_status in (404, 410)):
+            self.met_outage |= row.final_status is None or row.final_status >= 429
             self.complaints.append(f"The sitemap {url} could not be read. {row.detail}")
         return str(answer.url)
 

@@ -10,7 +10,7 @@ from ..extract.verdict import landing_of
 from ..items import Row
 from .router import Router
 from .spool import Spool
-from .visit import ASSETS, CLICK, NOW, UNLINKED, Visit
+from .visit import ASSETS, CLICK, DETOUR, NOW, UNLINKED, Visit
 
 
 class LocalFrontier:
@@ -161,7 +161,10 @@ class LocalFrontier:
 
     def _advance(self) -> None:
         while self._waiting and not self._open_pages:
-            for url, visit in sorted(self._waiting.pop(min(self._waiting)).items()):
+            stage = min(self._waiting)
+            if stage == DETOUR and self._open:
+                return
+            for url, visit in sorted(self._waiting.pop(stage).items()):
                 if url in self._finished or url in self._open:
                     continue
                 if visit.is_page and self._pages_left == 0:

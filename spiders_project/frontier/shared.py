@@ -18,7 +18,7 @@ from ..storage.job import Job
 from ..storage.rows import json_line
 from ..tally import counters_of
 from .router import Router
-from .visit import Visit
+from .visit import DETOUR, Visit
 
 _VISIT_FIELDS = [field.name for field in fields(Visit)]
 _PER_OUTSIDE_HOST = 4
@@ -45,7 +45,8 @@ class SharedFrontier:
         self._worker = uuid4().hex
         self._leases: dict[str, dict[str, str]] = {}
         self._site_hosts = set(map(host_name, router.starts))
-        self._offered: dict[str, int] = {}  # the lowest stage at which each URL went to Redis
+        # The lowest stage at which each URL went to Redis, as a page and as a check.
+        self._offered: dict[tuple[str, bool], int] = {}
         self._fetched: dict[str, Visit] = {}
         self._ready: list[Row] = []
         self._renewed_at = time.monotonic()
@@ -58,7 +59,7 @@ class SharedFrontier:
 
     def start(self, earlier_rows: Iterable[Row]) -> None:
         visits = self._unoffered(self._router.seeds())
-        self._job.run("seed", visits=visits, max_pages=self._max_pages or "")
+        self._job.run("seed", visits=visits, max_pages=self._max_pages or "", last_stage=DETOUR)
         self.poll()
 
     def poll(self) -> None:
@@ -156,8 +157,9 @@ class SharedFrontier:
             self._offered.clear()
         new = []
         for visit in visits:
-            if visit.stage < self._offered.get(visit.url, visit.stage + 1):
-                self._offered[visit.url] = visit.stage
+            key = visit.url, visit.is_page
+            if visit.stage < self._offered.get(key, visit.stage + 1):
+                self._offered[key] = visit.stage
                 values = {name: getattr(visit, name) for name in _VISIT_FIELDS}
                 new.append({**values, "host": host_name(visit.url)})
         return new

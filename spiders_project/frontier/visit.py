@@ -8,8 +8,10 @@ UNLINKED = 1_000_000
 
 # A visit of a stage other than NOW waits until no page is left to fetch; the lowest goes first.
 NOW = 0
-DETOUR = UNLINKED - 1  # pages that only the redirect of an outside link or an asset reaches
 ASSETS = 2 * UNLINKED  # in-scope assets, which may yet turn out to be linked as pages
+# Pages that only an outside link's redirect reaches. These wait for every check as well, so that
+# the rows do not depend on when another site answers.
+DETOUR = ASSETS + 1
 
 
 @dataclass(slots=True, eq=False)

@@ -35,6 +35,8 @@ def write_report(rows: Path, report: Path, record: Record | None) -> None:
     if not census.rows:
         raise UserError(f"{rows} holds no rows.")
     findings = findings_of(census)
+    if record and "depth" in record["limited_by"]:  # the links to them may lie deeper
+        findings = [each for each in findings if each.kind.code != "orphan"]
     report.parent.mkdir(parents=True, exist_ok=True)
     _write_findings(report.with_name(FINDINGS), findings)
     site = _main_site(census)
@@ -82,12 +84,13 @@ def _main_site(census: Census) -> str:
 
 
 def _caveats(census: Census, record: Record | None) -> list[str]:
-    if record is None:
+    if record is None or record["spider"] == "replay":
         # Bare rows do not say how their crawl ended, but links without a row show it.
         sites = {origin_of(row.url) for row in census.pages if row.internal} - {None}
         missing = sum(url not in census.rows and origin_of(url) in sites for url in census.inlinks)
         partial = (
-            f"Linked URLs of this site with no row: {missing:,}. The crawl was stopped or limited."
+            f"Linked URLs of this site with no row: {missing:,}."
+            " The crawl was stopped or limited, or their pages say nofollow."
         )
         return [partial] if missing else []
     caveats = []

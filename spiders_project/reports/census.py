@@ -54,6 +54,11 @@ class Census:
         for row in self.rows.values():
             if row.outcome == "redirect" and row.final_url in self.rows:
                 self.inlinks[row.final_url] += self.inlinks[row.url]
+                if row.depth is not None:
+                    self.past_a_limit |= {row.final_url} & self._unreached
+        for page in self.pages:
+            if page.canonical in self._troubled and not self.inlinks[page.canonical]:
+                self.sources[page.canonical].add(page.url, "rel=canonical")
 
     def _add_references(self, page: str, row: Row) -> None:
         links, images = row.links or [], row.images or []

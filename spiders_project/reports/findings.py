@@ -40,10 +40,8 @@ def findings_of(census: Census) -> list[Finding]:
     for kind in KINDS:
         if cases := list(kind.check(census)):
             cases.sort(key=lambda case: -len(case.sources or ()))
-            touched: set[str] = set()
-            for case in cases:
-                touched.update(case.sources.pages if case.sources else [case.url])
-            findings.append(Finding(kind, cases, len(touched)))
+            referring = {page for case in cases if case.sources for page in case.sources.pages}
+            findings.append(Finding(kind, cases, len(referring or cases)))
     order = (*SEVERITIES, "ranking")
     return sorted(findings, key=lambda each: (order.index(each.kind.severity), -each.pages))
 

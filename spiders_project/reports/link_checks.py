@@ -9,7 +9,9 @@ from .findings import Case, finding
 def _linked(census: Census, applies: Callable[[Row], bool]) -> Iterator[Case]:
     for row in census.rows.values():
         if row.outcome != "ok" and applies(row):
-            yield Case(row.url, _story(row), census.sources.get(row.url))
+            sources = census.sources.get(row.url)
+            listed = " Only the sitemap lists it." if row.in_sitemap and not sources else ""
+            yield Case(row.url, _story(row) + listed, sources)
 
 
 def _story(row: Row) -> str:
@@ -45,7 +47,10 @@ def _lacks_slash(row: Row) -> bool:
     "Visitors who follow these get an error. Correct or remove each link, or restore its target.",
 )
 def broken(census: Census) -> Iterator[Case]:
-    return _linked(census, lambda row: row.outcome == "broken" and not _loops(row))
+    # The dead end of a redirect shows in that redirect's case.
+    ends = {row.final_url for row in census.rows.values() if row.final_url != row.url}
+    cases = _linked(census, lambda row: row.outcome == "broken" and not _loops(row))
+    return (case for case in cases if case.sources or case.url not in ends)
 
 
 @finding(

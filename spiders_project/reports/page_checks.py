@@ -50,6 +50,8 @@ def _too_wide(census: Census, field: str, widest: int) -> Iterator[Case]:
 )
 def wrong_encoding(census: Census) -> Iterator[Case]:
     for page in census.pages:
+        if page.encoding_source == "bom":  # browsers obey it, whatever the label
+            continue
         if page.encoding and page.declared_encoding not in (None, page.encoding):
             yield Case(page.url, f"Declared as {page.declared_encoding}, but is {page.encoding}")
 

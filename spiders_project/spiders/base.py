@@ -1,6 +1,7 @@
 """What all the spiders share: arguments, the way to the pipelines, and how a run ends."""
 import asyncio
 import logging
+from collections import deque
 from pathlib import Path
 from typing import Any, Iterator
 
@@ -129,6 +130,8 @@ class RowSpider(Spider):
     def closed(self, reason: str) -> None:
         self.stop_work()
         self.parsers.close()
+        if not self.tally.total:  # a resumed crawl may have been stopped before it counted them
+            deque(self.earlier_rows(), maxlen=0)
 
     def _open_folder(self, scrapyd_job: str | None) -> None:
         arguments = self.arguments

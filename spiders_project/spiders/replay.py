@@ -1,5 +1,4 @@
 """`scrapy crawl replay`: rows from a crawl folder's archive, or from any WARC file."""
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Iterator
@@ -17,22 +16,24 @@ class ReplaySpider(StoredSpider):
 
     def configure(self) -> None:
         # Every `scrapy` run imports every spider, and few of them need warcio.
-        from ..storage.other_warcs import OtherWarcs
         from ..storage.warc import archived_rows, crawl_arguments
+        from ..storage.warc_collection import WarcCollection
 
         paths = self._warc_paths()
-        stored = crawl_arguments(paths[0]) if len(paths) == 1 else None
-        if stored is not None:
-            self._inherit(stored)
-            self._rows = lambda: archived_rows(paths[0], sys.maxsize)
+        self._inherit(crawl_arguments(paths[0]) or {})
+        if paths[0].name == ARCHIVE and read_record(paths[0].parent):
+            self._rows = lambda: archived_rows(paths[0])  # no URL repeats, so one pass will do
         else:
             most_redirects = self.settings.getint("REDIRECT_MAX_TIMES")
-            self._rows = OtherWarcs(paths, page_limit(self.settings), most_redirects).rows
+            self._rows = WarcCollection(paths, page_limit(self.settings), most_redirects).rows
         if not any(self._rows()):
             raise UserError(f"{self.arguments.path} holds no archived response.")
 
     def stored_rows(self) -> Iterator[tuple[Row, Exchange | None]]:
-        return self._rows()
+        for row, exchange in self._rows():
+            if exchange and exchange.partial and self.arguments.columns and not self.notes:
+                self.notes.append("Pages archived with read=title are partial, and fill no column.")
+            yield row, exchange
 
     def _warc_paths(self) -> list[Path]:
         if not self.arguments.path:

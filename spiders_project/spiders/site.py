@@ -157,6 +157,7 @@ class SiteSpider(FetchingSpider):
             landings = await self._land_start_urls()  # the site may have moved
             if arguments.sitemap == "auto":
                 await self._discover(reader, landings)
+        self._keep_sitemap_size(reader)
         self.router.listed = reader.pages
         self.notes += reader.complaints[:3]
         if reader.pages and not any(url in scope for url in reader.pages):
@@ -166,6 +167,14 @@ class SiteSpider(FetchingSpider):
         elif not reader.pages and not reader.complaints:
             self.notes.append("No sitemap with any URL in it was found.")
         return reader.failures
+
+    def _keep_sitemap_size(self, reader: SitemapReader) -> None:
+        """A resumed crawl must not finish without the pages of a sitemap that is down just now."""
+        if self.folder:
+            if reader.met_outage and len(reader.pages) < self.folder.record.get("sitemap_urls", 0):
+                raise UserError(f"{reader.complaints[0]} Resume when it answers again.")
+            self.folder.record["sitemap_urls"] = len(reader.pages)
+            self.folder.write_record()
 
     async def _discover(self, reader: SitemapReader, urls: Iterable[str]) -> None:
         origins = filter(None, set(map(origin_of, urls)))

@@ -3,6 +3,7 @@ import asyncio
 from collections import deque
 from typing import Iterator
 
+from ..errors import UserError
 from ..items import Exchange, Row
 from .base import RowSpider
 
@@ -19,19 +20,24 @@ class StoredSpider(RowSpider):
         """Parses several pages at once, and still emits the rows in their stored order."""
         done = {row.url for row in self.earlier_rows()}
         under_way: deque[tuple[asyncio.Future[Row], int]] = deque()
-        size = 0
-        for row, exchange in self.stored_rows():
-            if row.url in done:
-                continue
-            weight = len(exchange.body or b"") if exchange else 0
-            under_way.append((asyncio.ensure_future(self._complete(row, exchange)), weight))
-            size += weight
-            while len(under_way) > _MOST_ROWS_UNDER_WAY or size > _MOST_BYTES_UNDER_WAY:
-                oldest, weight = under_way.popleft()
-                size -= weight
-                self.emit(await oldest)
+        size, damage = 0, None
+        try:
+            for row, exchange in self.stored_rows():
+                if row.url in done:
+                    continue
+                weight = len(exchange.body or b"") if exchange else 0
+                under_way.append((asyncio.ensure_future(self._complete(row, exchange)), weight))
+                size += weight
+                while len(under_way) > _MOST_ROWS_UNDER_WAY or size > _MOST_BYTES_UNDER_WAY:
+                    oldest, weight = under_way.popleft()
+                    size -= weight
+                    self.emit(await oldest)
+        except UserError as error:
+            damage = error  # the rows before it are good
         for oldest, _ in under_way:
             self.emit(await oldest)
+        if damage:
+            raise damage
 
     async def _complete(self, row: Row, exchange: Exchange | None) -> Row:
         if exchange:

@@ -101,8 +101,8 @@ class CrawlFolder:
     def _refuse_if_used(self) -> None:
         if read_record(self.path):
             raise UserError(
-                f"{self.path} already holds a crawl. Name another folder,"
-                " or add -a resume=true to carry on with that crawl."
+                f"{self.path} already holds a crawl. Name another folder."
+                " A stopped `crawl` carries on there with -a resume=true."
             )
         for name in (ROWS, REPORT, FINDINGS, ARCHIVE, *TABLE_NAMES):
             if (self.path / name).is_file() and (self.path / name).stat().st_size:

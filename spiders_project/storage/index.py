@@ -1,6 +1,5 @@
 """The search index: SQLite FTS5, built from a crawl folder's rows and archive."""
 import sqlite3
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
@@ -40,6 +39,7 @@ _FIND_PAGES = """
 SELECT url, title, description, text, anchors FROM (
     SELECT rowid AS id,
         (rowid IN (SELECT id FROM pages WHERE title_key = :key))
+        + (rowid IN (SELECT id FROM pages WHERE title_key = :key AND title = :query COLLATE NOCASE))
         + (rowid IN (SELECT rowid FROM page_words(:in_title))) AS tier,
         bm25(page_words, 10, 4, 3, 1) AS score
     FROM page_words(:match) ORDER BY tier DESC, score LIMIT :limit
@@ -81,7 +81,8 @@ def build(folder: Path, progress: Callable[[str], None]) -> None:
 
 
 def search(folder: Path, query: str, images: bool, limit: int) -> list[Hit]:
-    phrases = phrases_of(for_terminal(query))  # SQLite refuses NUL and undecodable bytes
+    query = for_terminal(query)  # SQLite refuses NUL and undecodable bytes
+    phrases = phrases_of(query)
     if not phrases:
         return []
     # Quoted, nothing that a user types is query syntax.
@@ -90,7 +91,8 @@ def search(folder: Path, query: str, images: bool, limit: int) -> list[Hit]:
         "match": match,
         "in_title": f"title: ({match})",
         "key": title_key(query),
-        "limit": limit,
+        "query": query,
+        "limit": min(limit, 2**62),
     }
     pattern = pattern_for(phrases)
     with _reading(folder) as database:
@@ -148,6 +150,6 @@ def _page_texts(folder: Path) -> Iterator[tuple[str, str]]:
     from .warc import archived_rows, crawl_arguments
 
     encoding = (crawl_arguments(folder / ARCHIVE) or {}).get("encoding")
-    for row, exchange in archived_rows(folder / ARCHIVE, sys.maxsize):
+    for row, exchange in archived_rows(folder / ARCHIVE):
         if exchange:
             yield row.url, visible_text(document_of(exchange, encoding))

@@ -6,6 +6,7 @@
 --   queue:H    stream  host H's visits, read through one consumer group
 --   stages     zset    stages that have visits waiting until no page is left to fetch
 --   stage:N    hash    URL -> visit
+--   too_deep   set     URLs that the limit on depth has left out
 --   landings   set     where start URLs landed
 --   rows       list    compressed JSON
 --   turn:H     string  exists while host H may not be asked
@@ -28,6 +29,7 @@ end
 local function admit(visit)
   local queue = "queue:" .. visit.host
   call("HSET", "seen", visit.url, 0)
+  call("SREM", "too_deep", visit.url)
   if call("SADD", "hosts", visit.host) == 1 then
     redis.call("XGROUP", "CREATE", prefix .. queue, GROUP, 0, "MKSTREAM")
   end
@@ -54,8 +56,10 @@ end
 
 local function advance()
   while count("open_pages", 0) == 0 do
-    local stage = call("ZPOPMIN", "stages")[1]
+    local stage = call("ZRANGE", "stages", 0, 0)[1]
     if not stage then return end
+    if stage == call("HGET", "state", "last_stage") and count("open", 0) > 0 then return end
+    call("ZREM", "stages", stage)
     local most = tonumber(call("HGET", "state", "max_pages"))
     local urls = call("HKEYS", "stage:" .. stage)
     table.sort(urls)
@@ -63,7 +67,7 @@ local function advance()
       if not is_seen(url) then
         local visit = cjson.decode(call("HGET", "stage:" .. stage, url))
         if visit.is_page and most and count("pages_taken", 0) >= most then
-          call("HSET", "state", "limited_by:max_pages", 1)
+          call("HSET", "state", "cut_by_max_pages", 1)
         else
           admit(visit)
         end
@@ -77,7 +81,7 @@ local actions = {}
 
 function actions.seed()
   if call("HSETNX", "state", "seeded", 1) == 1 then
-    call("HSET", "state", "max_pages", input.max_pages)
+    call("HSET", "state", "max_pages", input.max_pages, "last_stage", input.last_stage)
     offer(input.visits)
     advance()
   end
@@ -123,7 +127,7 @@ function actions.finish()
   for _, name in ipairs(input.counters) do count(name, 1) end
   if input.landing ~= cjson.null then call("SADD", "landings", input.landing) end
   for _, url in ipairs(input.too_deep) do
-    if not is_seen(url) then call("HSET", "state", "limited_by:depth", 1) end
+    if not is_seen(url) then call("SADD", "too_deep", url) end
   end
   offer(input.visits)
   if input.lease ~= cjson.null then
@@ -149,4 +153,7 @@ function actions.turn()
   return math.max(wait, 0)
 end
 
+if call("HEXISTS", "state", "record") == 0 then
+  return redis.error_reply("the job has been deleted")
+end
 return actions[action]()

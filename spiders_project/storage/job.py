@@ -53,12 +53,11 @@ class Job:
         record: Record = orjson.loads(state["record"])
         if record["format_version"] > FORMAT_VERSION:
             raise UserError(f"The job {self.name} belongs to a later Sitecensus.")
+        by_depth = self._command("EXISTS", self._prefix + "too_deep")
         return {
             **record,
             "finished": "seeded" in state and not int(state.get("open", 0)),
-            "limited_by": [
-                name for name in ("depth", "max_pages") if f"limited_by:{name}" in state
-            ],
+            "limited_by": ["depth"] * by_depth + ["max_pages"] * ("cut_by_max_pages" in state),
             "counts": {name: int(state.get(name, 0)) for name in (*OUTCOMES, "pages")},
         }
 

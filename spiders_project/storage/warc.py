@@ -5,6 +5,7 @@ failure or the depth. So the archive alone gives the rows again, in one pass.
 """
 import json
 import re
+import sys
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Iterator
@@ -16,10 +17,10 @@ from warcio.warcwriter import WARCWriter
 from .. import __version__
 from ..errors import UserError
 from ..extract.media import content_length
-from ..items import FIELD_NAMES, Exchange, FaultError, Row
+from ..items import FIELD_NAMES, Exchange, Row
 from .files import append_whole
 from .folder import FORMAT_VERSION
-from .warc_records import exchange_of, is_whole, records
+from .warc_records import GZIP, Record, exchange_of, records
 
 _ROW_HEADER = "Sitecensus-Row"
 _CRAWL_HEADER = "Sitecensus-Crawl"
@@ -29,7 +30,6 @@ _SECRET_HEADER = re.compile(
 )
 _TRANSFER_ENCODING = re.compile(rb"^(?=transfer-encoding[ \t]*:)", re.I | re.M)
 _UNFIT_FOR_HEADER = re.compile(r"[^!-~]")
-_GZIP = 31
 
 
 class _HeadAsReceived(StatusAndHeaders):
@@ -93,33 +93,35 @@ class ArchiveWriter:
         self._buffer.seek(0)
         self._buffer.truncate()
         self._warc.write_record(record)
-        append_whole(self._file, isal_zlib.compress(self._buffer.getvalue(), 1, _GZIP))
+        append_whole(self._file, isal_zlib.compress(self._buffer.getvalue(), 1, GZIP))
 
 
 def crawl_arguments(path: Path) -> dict[str, str] | None:
     """The arguments of the crawl that wrote this archive. None if another tool did."""
-    for record, _ in records(path):
-        crawl = json.loads(record.rec_headers.get_header(_CRAWL_HEADER) or "null")
-        if crawl and crawl["format_version"] > FORMAT_VERSION:
-            raise UserError(f"{path} was written by a later Sitecensus. Upgrade to open it.")
-        return crawl and dict(crawl["arguments"])
-    return None
+    return next((arguments_in(record) for record, _ in records(path)), None)
 
 
-def archived_rows(path: Path, limit: int) -> Iterator[tuple[Row, Exchange | None]]:
-    """Each row as it was before its page was read, and the exchange that holds the page."""
-    for record, _ in records(path):
-        if not (written := record.rec_headers.get_header(_ROW_HEADER)):
-            continue
-        try:
-            facts = json.loads(written)
-            page = facts.pop("page", None)
-            exchange = exchange_of(record, limit, partial=page == "part") if page else None
-        except (ValueError, FaultError):
-            if is_whole(record):
-                raise UserError(f"{path} has a damaged record.") from None
-        if is_whole(record):  # else the crawl was killed while writing it
-            yield Row(**facts), exchange
+def arguments_in(record: Record) -> dict[str, str] | None:
+    crawl = json.loads(record.rec_headers.get_header(_CRAWL_HEADER) or "null")
+    if crawl and crawl["format_version"] > FORMAT_VERSION:
+        raise UserError("The archive was written by a later Sitecensus. Upgrade to open it.")
+    return dict(crawl["arguments"]) if crawl else None
+
+
+def facts_in(record: Record) -> dict[str, Any]:
+    """What the crawl knew of the row that this record ends. Empty for any other record."""
+    return dict(json.loads(record.rec_headers.get_header(_ROW_HEADER) or "{}"))
+
+
+def row_in(record: Record) -> tuple[Row, Exchange | None]:
+    """The row as it was before its page was read, and the exchange that holds the page."""
+    facts = facts_in(record)
+    page = facts.pop("page", None)
+    return Row(**facts), exchange_of(record, sys.maxsize, partial=page == "part") if page else None
+
+
+def archived_rows(path: Path) -> Iterator[tuple[Row, Exchange | None]]:
+    return (row_in(record) for record, _ in records(path) if record.rec_headers[_ROW_HEADER])
 
 
 def keep_first_rows(path: Path, wanted: int) -> int:
@@ -130,7 +132,7 @@ def keep_first_rows(path: Path, wanted: int) -> int:
         return 0
     kept = size = 0
     for record, iterator in records(path) if wanted else ():
-        if record.rec_headers.get_header(_ROW_HEADER) and is_whole(record):
+        if record.rec_headers[_ROW_HEADER]:
             kept, size = kept + 1, iterator.get_record_offset() + iterator.get_record_length()
             if kept == wanted:
                 break

@@ -1,42 +1,77 @@
 """The records of any WARC file, and the exchanges in them."""
 import re
 import zlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generator
 
+from isal import isal_zlib
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
+from warcio.limitreader import LimitReader
 
 from ..errors import UserError
 from ..extract.body import Body
+from ..extract.compression import GZIP_MAGIC
 from ..extract.media import may_be_page, parse_head
 from ..extract.urls import resolve
 from ..items import Exchange, FaultError
 
 _BLOCK = 64 * 1024
 _LONGEST_HEAD = 1024**2
-_TORN_TAIL = 64 * 1024
+GZIP = 31  # as zlib's window bits
 
 Record = Any  # warcio has no types
 
 
 def records(path: Path, offset: int = 0) -> Generator[tuple[Record, Any], None, None]:
-    """Each record, with the iterator that knows its offset. A torn end is passed over."""
+    """Each record, with the iterator that knows its offset.
+
+    A torn end is passed over. Other damage raises UserError, after the records before it.
+    """
+    sound_size, damaged = _sound_part(path, path.stat().st_size)
     with path.open("rb") as file:
         file.seek(offset)
         # Heads are left unparsed, to be read by the same code as live ones.
-        iterator = ArchiveIterator(file, no_record_parse=True)
+        iterator = ArchiveIterator(LimitReader(file, sound_size - offset), no_record_parse=True)
         try:
             for record in iterator:
                 if record.format != "warc":
                     raise ArchiveLoadFailed("it has no WARC header")
                 yield record, iterator
         except (ArchiveLoadFailed, zlib.error, EOFError, TypeError, AttributeError) as error:
-            at_torn_end = iterator.offset > 0 and path.stat().st_size - iterator.offset < _TORN_TAIL
-            cause = re.sub(r"\s+", " ", str(error)).strip()[:150]
-            if not at_torn_end or "non-chunked gzip" in cause:
-                raise UserError(f"{path} cannot be read as WARC: {cause}") from None
+            if "non-chunked gzip" in str(error):
+                raise UserError(f"{path} is gzipped as a whole. Unpack it first.") from None
+            sound_size = offset + iterator.offset
+            file.seek(sound_size)
+            rest = file.read(_BLOCK)
+            damaged = not sound_size or b"\nWARC/" in rest or len(rest) == _BLOCK
+    if damaged:
+        raise UserError(f"{path} cannot be read as WARC from byte {sound_size:,} on.")
+
+
+@lru_cache(maxsize=None)
+def _sound_part(path: Path, size: int) -> tuple[int, bool]:
+    """Where the last good gzip member ends, and whether more than a torn end follows.
+
+    warcio passes over failed checksums, and gives wrong bytes or stops early with no error.
+    """
+    with path.open("rb") as file:
+        if file.read(2) != GZIP_MAGIC:
+            return size, False
+        file.seek(sound := 0)
+        member = isal_zlib.decompressobj(GZIP)
+        try:
+            while data := file.read(_BLOCK // 8):
+                member.decompress(data)
+                if member.eof:
+                    sound = file.seek(-len(member.unused_data), 1)
+                    member = isal_zlib.decompressobj(GZIP)
+        except isal_zlib.error:  # type: ignore[misc]
+            file.seek(max(0, size - 32))
+            return sound, any(file.read())  # a power cut leaves zeros
+    return sound, False
 
 
 def is_whole(record: Record) -> bool:
