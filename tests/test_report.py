@@ -6,9 +6,11 @@ import pandas
 import pytest
 
 from spiders_project.items import Row
-from spiders_project.reports import audit
+from spiders_project.reports import audit, closing
 from spiders_project.reports.census import Census
 from spiders_project.reports.findings import KINDS, findings_of
+from spiders_project.storage.folder import CrawlFolder, new_record, read_record
+from spiders_project.tally import Tally
 
 from .running import read_table
 from .servers import tree_site
@@ -130,6 +132,14 @@ def test_long_lists_say_what_they_leave_out(tmp_path):
     audit.write_report(tmp_path / "rows.jsonl", tmp_path / "report.html", None)
     assert "30 more are listed in findings.csv" in (tmp_path / "report.html").read_text()
     assert len(read_table(tmp_path / "findings.csv")) == 130
+
+
+def test_a_very_large_crawl_finishes_without_its_report(tmp_path):
+    folder, tally = CrawlFolder(tmp_path, new_record("site", {}, False), resume=False), Tally()
+    folder.add(healthy("/"))
+    tally.counts["ok"] = closing.MOST_ROWS_REPORTED + 1
+    closing.complete(folder, True, [], tally)
+    assert read_record(tmp_path)["finished"] and not (tmp_path / "report.html").exists()
 
 
 def column(browser, number):

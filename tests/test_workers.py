@@ -70,6 +70,15 @@ def test_a_deleted_job_stops_its_workers(scrapy, serve, job, redis_server):
     assert "has been deleted" in scrapy.finish(worker, status=1) and not redis.keys()
 
 
+def test_workers_wait_while_redis_is_busy(scrapy, serve, job, redis_server):
+    site = serve(tree_site(50, pause=0.1))
+    worker, redis = job.start(site), Redis.from_url(redis_server.url)
+    wait_until(lambda: len(site.seen) > 5)
+    redis.config_set("lua-time-limit", 20)
+    redis.eval("for _ = 1, 1e8 do end", 0)
+    assert "Finished: 58 URLs" in scrapy.finish(worker)
+
+
 def test_a_dead_workers_urls_are_taken_over(scrapy, serve, job, redis_server):
     site = serve(tree_site(100, pause=0.05))
     doomed = job.start(site, DOWNLOAD_TIMEOUT=2)

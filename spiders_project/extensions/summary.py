@@ -47,6 +47,10 @@ def summary(spider: RowSpider, finished: bool, seconds: float) -> list[str]:
         lines.append(f"Output: {_shown(spider, spider.folder.path)}")
         if (spider.folder.path / REPORT).exists():
             lines.append(f"Report: {_shown(spider, spider.folder.path / REPORT)}")
+        elif tally.total:
+            lines.append(
+                f"No report was made. Try {spider.settings['PROGRAM']} report on the folder."
+            )
         if not finished and not getattr(spider, "is_sample", False):
             piped = ", with the same standard input" * (spider.arguments.file == "-")
             lines.append(f"To carry on{piped}: {_resume_command(spider)}")

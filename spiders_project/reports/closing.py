@@ -1,8 +1,11 @@
 """The last step of a crawl folder: its tables, its report and its record."""
 from ..items import now
-from ..storage.folder import REPORT, ROWS, CrawlFolder
+from ..storage.folder import FINDINGS, REPORT, ROWS, CrawlFolder
 from ..tally import Tally
 from .audit import write_report
+
+# The report holds every row in memory, and running out would leave the crawl unfinished.
+MOST_ROWS_REPORTED = 2_000_000
 
 
 def complete(folder: CrawlFolder, finished: bool, limited_by: list[str], tally: Tally) -> None:
@@ -12,7 +15,10 @@ def complete(folder: CrawlFolder, finished: bool, limited_by: list[str], tally: 
             finished=finished, limited_by=limited_by, counts=dict(tally.counts), ended_at=now()
         )
         folder.write_tables()
-        if (folder.path / ROWS).stat().st_size:
+        if tally.total > MOST_ROWS_REPORTED:
+            for name in (REPORT, FINDINGS):  # an earlier run's would be out of date
+                (folder.path / name).unlink(missing_ok=True)
+        elif (folder.path / ROWS).stat().st_size:
             write_report(folder.path / ROWS, folder.path / REPORT, folder.record)
         folder.write_record()
     finally:

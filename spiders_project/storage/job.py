@@ -1,8 +1,9 @@
 """A crawl that workers share through Redis. job.lua lists the keys."""
 import math
 import pkgutil
+import time
 import zlib
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 from urllib.parse import urlsplit
 
 import orjson
@@ -14,6 +15,7 @@ from .rows import row_from_json
 
 _OLDEST_REDIS = (6, 2)  # the first with XAUTOCLAIM
 _ROWS_AT_ONCE = 500
+_PATIENCE_SECONDS = 120
 
 
 class Job:
@@ -28,7 +30,7 @@ class Job:
         try:
             self._place = urlsplit(redis_url).netloc.rpartition("@")[2] or urlsplit(redis_url).path
             self._redis: Any = redis.Redis.from_url(
-                redis_url, socket_connect_timeout=5, socket_timeout=60
+                redis_url, socket_connect_timeout=5, socket_timeout=_PATIENCE_SECONDS
             )
         except ValueError:
             raise UserError("REDIS_URL must have the form redis://host:port/database.") from None
@@ -63,10 +65,8 @@ class Job:
 
     def run(self, action: str, row: bytes = b"", **values: Any) -> Any:
         packed = zlib.compress(row, 1) if row else b""
-        try:
-            return self._script(args=[self._prefix, action, orjson.dumps(values), packed])
-        except self._failures as error:
-            raise self._failure(error) from None
+        arguments = [self._prefix, action, orjson.dumps(values), packed]
+        return self._ask(lambda: self._script(args=arguments))
 
     def take_turn(self, host: str, gap: float) -> float:
         return int(self.run("turn", host=host, ms=math.ceil(gap * 1000), pause=False)) / 1000
@@ -83,10 +83,15 @@ class Job:
             yield from (row_from_json(zlib.decompress(packed)) for packed in batch)
 
     def _command(self, *words: Any) -> Any:
-        try:
-            return self._redis.execute_command(*words)
-        except self._failures as error:
-            raise self._failure(error) from None
+        return self._ask(lambda: self._redis.execute_command(*words))
 
-    def _failure(self, error: Exception) -> UserError:
-        return UserError(f"Redis at {self._place} cannot be used: {error}")
+    def _ask(self, call: Callable[[], Any]) -> Any:
+        """Redis answers BUSY while another worker's script queues a great many URLs."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                return call()
+            except self._failures as error:
+                if not str(error).startswith("BUSY ") or time.monotonic() > deadline:
+                    raise UserError(f"Redis at {self._place} cannot be used: {error}") from None
+            time.sleep(0.1)
