@@ -100,7 +100,7 @@ def test_pages_past_the_limits_are_rows_under_a_memory_cap(scrapy, serve):
 
 
 def test_a_page_that_would_hang_the_parser_costs_only_its_own_row(scrapy, serve):
-    slow = "<div>" * 9000 + "<li>x</li>" * 400_000
+    slow = "<div>" * 9000 + "<li>" * 1_500_000
     site = serve({"/": page("Home", "/slow", "/fine"), "/slow": reply(slow), "/fine": page("Fine")})
     assert scrapy.site(site).column("reason") == {"/": None, "/slow": "too-nested", "/fine": None}
 

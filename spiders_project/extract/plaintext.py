@@ -32,8 +32,8 @@ _NEXT_URL = re.compile(r"[,;|]https?://|(?<=[^\x00-\x7f])https?://|\[/[a-z]+\]",
 _CLOSERS = {
     "'": re.compile(r"'(?![A-Za-z_])"),
     "|": re.compile(r"\|"),
-    "<": re.compile(r"\|(?!.*[&=])"),
-    "_": re.compile(r"_+[.,:;!?]*$"),
+    "<": re.compile(r"\|(?=[^&=|]*$)"),
+    "_": re.compile(r"(?<!_)_+[.,:;!?]*$"),
     "~": re.compile(r"~~"),
 }
 # On a line of its own, a URL keeps what would be a sentence's: `/Yahoo!`, `/Apple_Inc.`, `/Don’t`.
@@ -59,7 +59,7 @@ def find_urls(lines: Iterable[str]) -> Iterator[str]:
             continue
         line = line.replace("&amp;", "&").replace("\\/", "/")  # as in HTML and JSON
         bare = line.strip()
-        if len(bare) < 2000 and (_is_host_line(bare) or _is_listed_name(bare)):
+        if len(bare) < 2000 and (_is_host_line(bare) or _is_whole_url(bare)):
             yield typed_url(bare) or bare
         elif "://" in line or "ww." in line or "WW." in line:
             found = [typed_url(written) or written for written in _urls_in_prose(line)]
@@ -78,7 +78,7 @@ def _is_host_line(line: str) -> bool:
     return is_top_level_domain(suffix)
 
 
-def _is_listed_name(line: str) -> bool:
+def _is_whole_url(line: str) -> bool:
     """A line that is one URL with a name such as `/wiki/Python入門`, which prose would cut."""
     if line.count("://") != 1:
         return False

@@ -2,15 +2,12 @@
 import asyncio
 from collections import Counter
 from dataclasses import replace
-from typing import Iterable
 
 from ..arguments import differences
 from ..errors import UserError
-from ..extract.urls import host_name, origin_of
+from ..extract.urls import host_name
 from ..extract.verdict import Chain, landing_of, row_of
-from ..fetch.limits import sitemap_limit
 from ..fetch.messages import Answer, Fetch, Want
-from ..fetch.sitemaps import SitemapReader
 from ..frontier.local import LocalFrontier
 from ..frontier.router import Place, Router
 from ..frontier.shared import SharedFrontier
@@ -19,6 +16,7 @@ from ..items import Row
 from ..storage.folder import new_record
 from ..storage.job import Job
 from .fetching import FetchingSpider
+from .site_sitemaps import SiteSitemaps
 
 _POLL_SECONDS = 0.05
 
@@ -46,7 +44,8 @@ class SiteSpider(FetchingSpider):
             self.frontier = LocalFrontier(self.router, arguments.max_pages, self.send)
 
     async def work(self) -> None:
-        failed_sitemaps = await self._read_sitemaps()
+        sitemap = self.arguments.sitemap
+        failed_sitemaps = await SiteSitemaps(self, self.router).read(sitemap) if sitemap else []
         self.frontier.start(self.earlier_rows())
         for row in failed_sitemaps:
             self.frontier.add_row(row)
@@ -137,62 +136,6 @@ class SiteSpider(FetchingSpider):
             if self.router.listed:
                 row.in_sitemap = row.url in self.router.listed
             self.emit(row)
-
-    async def _read_sitemaps(self) -> list[Row]:
-        """Returns the rows of those that failed."""
-        arguments = self.arguments
-        if not arguments.sitemap:
-            return []
-        reader = SitemapReader(
-            self.download, self.parsers, sitemap_limit(self.settings), self._may_read
-        )
-        if arguments.sitemap == "auto":
-            await self._discover(reader, arguments.url)
-        else:
-            landing = await reader.read(arguments.sitemap)
-            for url in () if arguments.url else (arguments.sitemap, landing):
-                self.router.add_landing(f"{origin_of(url)}/")
-        scope = self.router.scope
-        if not reader.pages or not all(url in scope for url in reader.pages):
-            landings = await self._land_start_urls()  # the site may have moved
-            if arguments.sitemap == "auto":
-                await self._discover(reader, landings)
-        self._keep_sitemap_size(reader)
-        self.router.listed = reader.pages
-        self.notes += reader.complaints[:3]
-        if reader.pages and not any(url in scope for url in reader.pages):
-            self.notes.append(
-                f"The sitemap lists only URLs out of scope, such as {min(reader.pages)}"
-            )
-        elif not reader.pages and not reader.complaints:
-            self.notes.append("No sitemap with any URL in it was found.")
-        return reader.failures
-
-    def _keep_sitemap_size(self, reader: SitemapReader) -> None:
-        """A resumed crawl must not finish without the pages of a sitemap that is down just now."""
-        if self.folder:
-            if reader.met_outage and len(reader.pages) < self.folder.record.get("sitemap_urls", 0):
-                raise UserError(f"{reader.complaints[0]} Resume when it answers again.")
-            self.folder.record["sitemap_urls"] = len(reader.pages)
-            self.folder.write_record()
-
-    async def _discover(self, reader: SitemapReader, urls: Iterable[str]) -> None:
-        origins = filter(None, set(map(origin_of, urls)))
-        await asyncio.gather(*(reader.discover(origin, self.robots_files) for origin in origins))
-
-    async def _land_start_urls(self) -> list[str]:
-        answers = await asyncio.gather(
-            *(self.download(url, Want.STATUS, self.arguments.method) for url in self.arguments.url)
-        )
-        landings = [url for answer in answers if (url := landing_of(row_of(answer.chain)))]
-        for landing in landings:
-            self.router.add_landing(landing)
-        return landings
-
-    def _may_read(self, sitemap: str) -> bool:
-        allowed = self.arguments.check == "all" or not self.is_outside(sitemap)
-        named = host_name(sitemap) == host_name(self.arguments.sitemap or "")
-        return (allowed or named) and not self.arguments.excludes(sitemap)
 
     def _judge_start(self) -> None:
         first, pages = self.tally.first, self.tally.counts["pages"]
