@@ -1,6 +1,6 @@
 """The distinct URLs of a text file, in order, kept on disk however many they are."""
 import sqlite3
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Callable, Iterator
 
 from ..extract.cells import cells, table_separator
@@ -9,6 +9,7 @@ from ..extract.plaintext import find_urls
 from .files import text_lines
 
 _LINES_THAT_SHOW_A_TABLE, _LINES_THAT_SHOW_MAIL = 20, 200
+_LONGEST_MAIL_HEAD = 1024**2
 
 
 class UrlList:
@@ -20,7 +21,7 @@ class UrlList:
         self, file: IO[bytes], name: str, encoding: str | None, wanted: Callable[[str], bool]
     ) -> None:
         lines = text_lines(file, encoding)
-        first = list(islice(lines, _LINES_THAT_SHOW_MAIL))
+        first = _first_lines(lines)
         texts: Iterator[str] = chain(first, lines)
         named_csv = name.lower().endswith(".csv")
         if is_mail(first):
@@ -40,3 +41,15 @@ class UrlList:
 
     def __iter__(self) -> Iterator[str]:
         return (url for (url,) in self._database.execute("SELECT url FROM urls ORDER BY rowid"))
+
+
+def _first_lines(lines: Iterator[str]) -> list[str]:
+    """Enough to tell mail and tables, without holding a whole file of megabyte lines."""
+    first, size = [], 0
+    for line in lines:
+        first.append(line)
+        size += len(line)
+        enough = _LINES_THAT_SHOW_A_TABLE if size > _LONGEST_MAIL_HEAD else _LINES_THAT_SHOW_MAIL
+        if len(first) >= enough:
+            break
+    return first
