@@ -25,7 +25,7 @@ class JsonLinesExporter(BaseItemExporter):
     def json(self, row: Row) -> bytes:
         if not self.fields_to_export:
             return orjson.dumps(row)
-        values = {**vars(row), **(row.extra or {})}
+        values = row.with_columns()
         return orjson.dumps({name: values.get(name) for name in self.fields_to_export})
 
 

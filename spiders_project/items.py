@@ -2,7 +2,7 @@
 import time
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 OUTCOMES = ("ok", "redirect", "broken", "blocked", "skipped")
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
@@ -121,6 +121,10 @@ class Row:
     def is_page(self) -> bool:
         """Whether an HTML page was read for this row."""
         return self.content_hash is not None or self.links is None
+
+    def with_columns(self) -> dict[str, Any]:
+        """The fields, and the user's own columns beside them."""
+        return {**vars(self), **(self.extra or {})}
 
 
 FIELD_NAMES = tuple(each.name for each in fields(Row))

@@ -8,7 +8,6 @@ from scrapy.utils.conf import arglist_to_dict
 
 from ..cli import plain_errors
 from ..errors import UserError
-from ..extract.urls import typed_url
 
 _ARGUMENTS = ("auth", "trust", "encoding", "allow_private")
 
@@ -36,6 +35,7 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..engine.run import run_spider
+        from ..extract.urls import typed_url
         from ..inspection import Inspector
 
         if len(args) != 1 or not all("=" in each for each in opts.arguments):

@@ -1,6 +1,7 @@
 """One form for text, whatever encoding it came in."""
 import re
 import unicodedata
+from urllib.parse import unquote
 
 _WHITE_SPACE = re.compile("[ \t\n\f\r]+")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufeff]")
@@ -33,6 +34,12 @@ def normalise(text: str) -> str:
 def for_terminal(text: str) -> str:
     """Crawled text with nothing left in it that a terminal would obey."""
     return _UNSAFE_ON_TERMINALS.sub("\ufffd", text)
+
+
+def unescaped(part_of_url: str) -> str:
+    """For showing. The escapes stay if they are not printable UTF-8."""
+    text = unquote(part_of_url)
+    return text if text.isprintable() and "\ufffd" not in text else part_of_url
 
 
 def display_width(text: str) -> int:

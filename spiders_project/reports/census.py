@@ -47,7 +47,8 @@ class Census:
         self.pages = [row for row in self.rows.values() if row.is_page]
         self._troubled = {url for url, row in self.rows.items() if row.outcome != "ok"}
         self._unreached = {page.url for page in self.pages if page.depth is None}
-        self.past_a_limit: set[str] = set()  # unreached, although a reached page links to them
+        # Whether a page with a depth leads to one without, as past a limit or a nofollow.
+        self.has_unfollowed_links = False
         for line, row in enumerate(read_rows()):
             if lines.get(row.url) == line and (row.links or row.images):
                 self._add_references(self.rows[row.url].url, row)
@@ -55,7 +56,7 @@ class Census:
             if row.outcome == "redirect" and row.final_url in self.rows:
                 self.inlinks[row.final_url] += self.inlinks[row.url]
                 if row.depth is not None:
-                    self.past_a_limit |= {row.final_url} & self._unreached
+                    self.has_unfollowed_links |= row.final_url in self._unreached
         for page in self.pages:
             if page.canonical in self._troubled and not self.inlinks[page.canonical]:
                 self.sources[page.canonical].add(page.url, "rel=canonical")
@@ -65,7 +66,7 @@ class Census:
         targets = {*map(_URL, links), *map(_URL, images)} - {page}
         self.inlinks.update(targets)
         if row.depth is not None:
-            self.past_a_limit |= targets & self._unreached
+            self.has_unfollowed_links |= not targets.isdisjoint(self._unreached)
         if troubled := targets & self._troubled:
             found = [(link["url"], link["text"]) for link in links if link["url"] in troubled]
             found += [

@@ -114,7 +114,7 @@ def orphan(census: Census) -> Iterator[Case]:
     for page in listed:
         if not census.inlinks[page.url] and (page.depth != 0 or all_are_starts):
             yield Case(page.url)
-        elif page.depth is None and not census.past_a_limit:
+        elif page.depth is None and not census.has_unfollowed_links:
             yield Case(page.url, "Linked only from pages that no link reaches either")
 
 

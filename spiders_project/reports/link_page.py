@@ -3,8 +3,8 @@ import re
 from collections import defaultdict
 from os.path import commonprefix
 from typing import IO, NamedTuple
-from urllib.parse import unquote
 
+from ..extract.text import unescaped
 from ..extract.urls import host_name
 from ..items import Row
 
@@ -22,12 +22,7 @@ class Entry(NamedTuple):
     @property
     def name(self) -> str:
         path, mark, query = self.url.partition("?")
-        return _shown(path.rstrip("/").rpartition("/")[2]) + mark + query or self.url
-
-
-def _shown(path: str) -> str:
-    text = unquote(path)
-    return text if text.isprintable() and "\ufffd" not in text else path
+        return unescaped(path.rstrip("/").rpartition("/")[2]) + mark + query or self.url
 
 
 class LinkPage:
@@ -63,6 +58,6 @@ class LinkPage:
                 heading = (
                     folder.removeprefix(above) if host == "file" else folder.partition("://")[2]
                 )
-                groups[_shown(heading) if split else host or "Invalid links"].append(entry)
+                groups[unescaped(heading) if split else host or "Invalid links"].append(entry)
         dead = sum(entry.outcome == "broken" for entry in entries)
         render("links.html", file, groups=groups, total=len(entries), dead=dead)

@@ -2,11 +2,10 @@
 import pkgutil
 import re
 from typing import IO, Any
-from urllib.parse import unquote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from ..extract.text import counted
+from ..extract.text import counted, unescaped
 
 # Only escapes of non-ASCII text: those of / ? and # would change a URL's meaning.
 _ESCAPED_TEXT = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f]|%20)+")
@@ -22,11 +21,7 @@ def is_linkable(url: str) -> bool:
 
 
 def readable(url: str) -> str:
-    def decoded(escapes: re.Match[str]) -> str:
-        text = unquote(escapes[0])
-        return text if text.isprintable() and "\ufffd" not in text else escapes[0]
-
-    return _ESCAPED_TEXT.sub(decoded, url)
+    return _ESCAPED_TEXT.sub(lambda escapes: unescaped(escapes[0]), url)
 
 
 def render(template: str, file: IO[bytes], **values: Any) -> None:

@@ -40,7 +40,7 @@ def row_from_json(text: bytes | str) -> Row:
 
 def read_rows(path: Path) -> Iterator[Row]:
     """Reads JSON lines, and the JSON feed, which has a row a line too."""
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+    with path.open(encoding="utf-8", errors="surrogateescape") as file:
         for number, line in enumerate(file, 1):
             text = line.strip("\ufeff \t\n[],")
             try:

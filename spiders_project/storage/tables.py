@@ -19,8 +19,7 @@ def page_header(columns: Iterable[str]) -> list[str]:
 
 def page_cells(row: Row, header: Sequence[str]) -> list[Any]:
     values = {
-        **vars(row),
-        **(row.extra or {}),
+        **row.with_columns(),
         "redirects": " ".join(f"{hop['status']} {hop['url']}" for hop in row.redirects),
         "links": None if row.links is None else len(row.links),
         "images": None if row.images is None else len(row.images),
