@@ -86,6 +86,12 @@ def test_a_line_of_megabytes():
     assert urls_in_file(("と書きました。" * 50).join(urls).encode("cp932")) == urls
 
 
+def test_a_file_of_long_lines_is_not_read_far_ahead():
+    file, positions = io.BytesIO(f"{A} {'word ' * 20_000}\n".encode() * 150), []
+    UrlList().read(file, "log.txt", None, lambda url: positions.append(file.tell()))
+    assert len(positions) == 150 and positions[0] < positions[-1] / 3
+
+
 PIECES = st.sampled_from(["http://", "www.", "a.com", *"/?=@:.,()[] 東の"])
 
 
