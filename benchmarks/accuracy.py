@@ -11,12 +11,12 @@ from typing import Iterator
 
 import yaml
 
-from spiders_project.extract.charset import decode_page
-from spiders_project.extract.declarations import encoding_in_markup
-from spiders_project.extract.plaintext import find_urls
-from spiders_project.extract.robots import parse_robots, product_token
-from spiders_project.extract.urls import origin_of, resolve, target_of, typed_url
-from spiders_project.extract.webcodecs import Decoder, encoding_named
+from spiders_project.inputs.plaintext import find_urls
+from spiders_project.web.encodings.charset import decode_page
+from spiders_project.web.encodings.declarations import encoding_in_markup
+from spiders_project.web.encodings.webcodecs import Decoder, encoding_named
+from spiders_project.web.robots import parse_robots, product_token
+from spiders_project.web.urls import origin_of, resolve, target_of, typed_url
 
 from .measure import heading, line
 

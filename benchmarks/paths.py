@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from spiders_project.storage import index
+from spiders_project.search import index
 from spiders_project.storage.rows import read_rows
 
 from .measure import OUT, SCRAPY, crawl, heading, line, line_count, median, run

@@ -7,10 +7,10 @@ from typing import Any, Callable, Mapping
 from urllib.parse import unquote
 
 from .errors import UserError
-from .extract.columns import Columns, xpath_of
-from .extract.urls import credentials_of, typed_url
-from .extract.webcodecs import encoding_named
 from .items import FIELD_NAMES
+from .page.extractors.columns import Columns, xpath_of
+from .web.encodings.webcodecs import encoding_named
+from .web.urls import credentials_of, typed_url
 
 _SITE = ("site",)
 _FETCHING = ("site", "urls")

@@ -33,10 +33,10 @@ FEED_EXPORT_ENCODING = "utf-8"
 FEED_STORE_EMPTY = True
 FEED_STORAGES = dict.fromkeys(("", "file"), "spiders_project.extensions.feeds.PathStorage")
 FEED_EXPORTERS = {
-    "jsonl": "spiders_project.exporters.JsonLinesExporter",
-    "jl": "spiders_project.exporters.JsonLinesExporter",
-    "jsonlines": "spiders_project.exporters.JsonLinesExporter",
-    "json": "spiders_project.exporters.JsonExporter",
-    "csv": "spiders_project.exporters.CsvExporter",
-    "html": "spiders_project.exporters.LinkPageExporter",
+    "jsonl": "spiders_project.exporters.formats.JsonLinesExporter",
+    "jl": "spiders_project.exporters.formats.JsonLinesExporter",
+    "jsonlines": "spiders_project.exporters.formats.JsonLinesExporter",
+    "json": "spiders_project.exporters.formats.JsonExporter",
+    "csv": "spiders_project.exporters.formats.CsvExporter",
+    "html": "spiders_project.exporters.formats.LinkPageExporter",
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import WITHOUT_SPIDERS, plain_errors
+from ._shell import WITHOUT_SPIDERS, plain_errors
 
 
 class Command(ScrapyCommand):
@@ -18,11 +18,11 @@ class Command(ScrapyCommand):
         return "Write the rows of a job in Redis to a crawl folder"
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        from ..extract.text import counted
+        from ..crawl.frontiers.job import Job
         from ..reports.closing import complete
         from ..storage.folder import CrawlFolder
-        from ..storage.job import Job
-        from ..tally import Tally
+        from ..storage.tally import Tally
+        from ..web.text import counted
 
         if len(args) != 2 or not self.settings["REDIS_URL"]:
             raise UsageError("Give the job's name, a folder and -s REDIS_URL=…", print_help=False)

@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from scrapy.commands import ScrapyHelpFormatter, crawl
 from scrapy.exceptions import UsageError
 
-from ..cli import complain, plain_errors
 from ..errors import UserError
+from ._shell import complain, plain_errors
 
 
 class Command(crawl.Command):
@@ -43,10 +43,10 @@ class Command(crawl.Command):
             self._crawl(args[0], opts.spargs)
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+        from ..engine.preflight import check_feeds, with_literal_percents
         from ..engine.run import run_spider
-        from ..extract.text import counted
-        from ..preflight import check_feeds, with_literal_percents
         from ..storage.folder import ROWS
+        from ..web.text import counted
 
         loader, settings = self.crawler_process.spider_loader, self.settings
         if name not in loader.list():

@@ -6,8 +6,8 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 from scrapy.utils.conf import arglist_to_dict
 
-from ..cli import plain_errors
 from ..errors import UserError
+from ._shell import plain_errors
 
 _ARGUMENTS = ("auth", "trust", "encoding", "allow_private")
 
@@ -35,8 +35,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..engine.run import run_spider
-        from ..extract.urls import typed_url
-        from ..inspection import Inspector
+        from ..web.urls import typed_url
+        from ._inspector import Inspector
 
         if len(args) != 1 or not all("=" in each for each in opts.arguments):
             raise UsageError("Give one URL, and any -a as NAME=VALUE.", print_help=False)

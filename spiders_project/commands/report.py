@@ -5,8 +5,8 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import WITHOUT_SPIDERS, plain_errors
 from ..errors import UserError
+from ._shell import WITHOUT_SPIDERS, plain_errors
 
 
 class Command(ScrapyCommand):

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..cli import WITHOUT_SPIDERS, plain_errors
 from ..errors import UserError
-from ..extract.text import for_terminal
+from ..web.text import for_terminal
+from ._shell import WITHOUT_SPIDERS, plain_errors
 
 if TYPE_CHECKING:
-    from ..storage.index import Hit
+    from ..search.index import Hit
 
 
 class Command(ScrapyCommand):
@@ -45,7 +45,7 @@ class Command(ScrapyCommand):
                 raise UserError(f"The search index in {args[0]} cannot be used: {error}.") from None
 
     def _search(self, folder: Path, query: str, opts: Namespace) -> None:
-        from ..storage import index
+        from ..search import index
         from ..storage.folder import ARCHIVE, ROWS
 
         if not (folder / ROWS).is_file():

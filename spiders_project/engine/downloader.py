@@ -15,10 +15,10 @@ from scrapy.utils.defer import deferred_to_future
 from twisted.internet.defer import Deferred
 
 from ..errors import UserError
-from ..fetch.client import Client
-from ..fetch.messages import Answer, Fetch
 from ..items import Fault
 from ..spiders.fetching import FetchingSpider
+from ..transports.http.client import Client
+from ..transports.messages import Answer, Fetch
 
 logger = logging.getLogger(__name__)
 

@@ -1,8 +1,8 @@
 """Builds a request only when its host can take it; until then a URL is a plain value."""
 from scrapy.core.scheduler import BaseScheduler
 
-from ..fetch.messages import Fetch
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Fetch
 
 # Fetching further ahead of the parsers would only fill memory.
 _MOST_UNPARSED = 64

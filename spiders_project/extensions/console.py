@@ -8,8 +8,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from twisted.internet.task import LoopingCall
 
-from ..extract.text import for_terminal
 from ..spiders.base import RowSpider
+from ..web.text import for_terminal
 from .summary import opening, summary
 
 logger = logging.getLogger("sitecensus")

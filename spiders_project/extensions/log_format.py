@@ -4,8 +4,8 @@ from typing import Any
 
 from scrapy.logformatter import LogFormatter
 
-from ..extract.text import for_terminal
 from ..items import Row
+from ..web.text import for_terminal
 
 _Line = dict[str, Any] | None
 

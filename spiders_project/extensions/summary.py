@@ -4,11 +4,11 @@ import shlex
 
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from ..extract.text import counted
 from ..items import OUTCOMES
 from ..spiders.base import RowSpider
 from ..spiders.site import SiteSpider
 from ..storage.folder import REPORT
+from ..web.text import counted
 
 _LONGEST_URL = 200
 _NOT_REPEATED = ("LOG_", "FEEDS", "REDIS_URL", "DEFAULT_REQUEST_HEADERS", "CLOSESPIDER_")

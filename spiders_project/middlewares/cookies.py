@@ -9,11 +9,11 @@ from urllib.request import Request as CookieRequest
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from ..extract.media import header_text
-from ..extract.suffixes import is_public_suffix
-from ..extract.urls import target_of
-from ..fetch.messages import Answer, Fetch
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch
+from ..web.http.media import header_text
+from ..web.suffixes import is_public_suffix
+from ..web.urls import target_of
 
 _MOST_PER_SITE = 180
 _LONGEST = 4096

@@ -4,9 +4,9 @@ from urllib.parse import unquote
 
 from scrapy.crawler import Crawler
 
-from ..extract.urls import credentials_of
-from ..fetch.messages import Fetch
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Fetch
+from ..web.urls import credentials_of
 
 _NEVER_SECRET = ("accept", "accept-language", "user-agent", "from")
 

@@ -1,8 +1,8 @@
 """Declines URLs that are invalid or look like a trap, before any request."""
-from ..extract.traps import MAX_CLICKS, MAX_REPEATS, MAX_URL_LENGTH, repeats_itself
-from ..fetch.messages import Answer, Fetch, Want
 from ..items import Fault
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch, Want
+from ..web.traps import MAX_CLICKS, MAX_REPEATS, MAX_URL_LENGTH, repeats_itself
 
 
 class UrlGuardMiddleware:

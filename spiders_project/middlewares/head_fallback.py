@@ -1,7 +1,7 @@
 """Confirms any failure of HEAD with a GET, because many servers mishandle HEAD."""
-from ..extract.verdict import fault_of
-from ..fetch.messages import Answer, Fetch
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch
+from ..web.http.verdict import fault_of
 
 
 class HeadFallbackMiddleware:

@@ -6,11 +6,11 @@ from typing import Awaitable
 
 from scrapy.crawler import Crawler
 
-from ..extract.verdict import epoch_seconds
-from ..fetch.hosts import Host
-from ..fetch.messages import Answer, Fetch
+from ..crawl.hosts.queues import Host
 from ..items import Exchange
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch
+from ..web.http.verdict import epoch_seconds
 
 MAX_WAIT = 60.0
 TOO_LONG_TO_WAIT = "too long to wait"

@@ -1,10 +1,10 @@
 """Follows redirects hop by hop, each through every guard, and keeps the whole chain."""
 from scrapy.crawler import Crawler
 
-from ..extract.verdict import next_hop
-from ..fetch.messages import Answer, Fetch, Want
 from ..items import Fault
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch, Want
+from ..web.http.verdict import next_hop
 
 _FOR_ROBOTS_TXT = 10  # RFC 9309 asks for at least five, whatever the settings say
 

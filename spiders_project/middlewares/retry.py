@@ -2,8 +2,8 @@
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from ..fetch.messages import Answer, Fetch
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch
 from .pacing import TOO_LONG_TO_WAIT
 
 _PASSING_FAULTS = frozenset({"dns", "refused", "timeout", "truncated", "protocol"})

@@ -4,11 +4,11 @@ from typing import Awaitable
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from ..extract.urls import target_of
-from ..fetch.messages import Answer, Fetch, Want
-from ..fetch.robots_files import RobotsFile
+from ..crawl.robots_files import RobotsFile
 from ..items import Fault
 from ..spiders.fetching import FetchingSpider
+from ..transports.messages import Answer, Fetch, Want
+from ..web.urls import target_of
 
 _FORBIDDEN = Fault("robots", "robots.txt forbids it. -s ROBOTSTXT_OBEY=0 overrides that.")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from scrapy import Spider
 
-from ..extract.text import has_normal_characters, normalise
 from ..items import Row
+from ..web.text import has_normal_characters, normalise
 
 _TEXT_FIELDS = ("title", "description", "h1", "lang", "robots", "server", "detail")
 _TEXT, _TITLE, _ALT = itemgetter("text"), itemgetter("title"), itemgetter("alt")

@@ -11,15 +11,15 @@ from markupsafe import Markup
 
 from .. import __version__
 from ..errors import UserError
-from ..extract.urls import origin_of
 from ..items import OUTCOMES
 from ..storage.files import replacing
 from ..storage.folder import FINDINGS, Record
 from ..storage.rows import read_rows
 from ..storage.tables import new_table
-from . import link_checks, page_checks  # noqa: F401 (importing them registers their findings)
+from ..web.urls import origin_of
 from .census import Census
 from .charts import charts_of
+from .checks import links, pages  # noqa: F401 (importing them registers their findings)
 from .findings import Finding, findings_of
 from .rendering import render, resource
 

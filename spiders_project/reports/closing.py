@@ -1,7 +1,7 @@
 """The last step of a crawl folder: its tables, its report and its record."""
 from ..items import now
 from ..storage.folder import FINDINGS, REPORT, ROWS, CrawlFolder
-from ..tally import Tally
+from ..storage.tally import Tally
 from .audit import write_report
 
 # The report holds every row in memory, and running out would leave the crawl unfinished.

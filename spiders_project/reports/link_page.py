@@ -4,9 +4,9 @@ from collections import defaultdict
 from os.path import commonprefix
 from typing import IO, NamedTuple
 
-from ..extract.text import unescaped
-from ..extract.urls import host_name
 from ..items import Row
+from ..web.text import unescaped
+from ..web.urls import host_name
 
 _ASSET_TYPE = re.compile(r"image/|font/|text/css|.*javascript")
 

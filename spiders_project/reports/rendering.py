@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from ..extract.text import counted, unescaped
+from ..web.text import counted, unescaped
 
 # Only escapes of non-ASCII text: those of / ? and # would change a URL's meaning.
 _ESCAPED_TEXT = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f]|%20)+")

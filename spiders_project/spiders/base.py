@@ -10,16 +10,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from ..arguments import Arguments
-from ..components import ROW_COMPONENTS
-from ..destination import check_resumable, default_folder, with_stored_arguments
+from ..crawl.destination import check_resumable, default_folder, with_stored_arguments
+from ..engine.components import ROW_COMPONENTS
+from ..engine.preflight import check_settings
 from ..errors import UserError, sentence_for
-from ..extract.page import document_of, read_page
-from ..extract.verdict import set_fault
 from ..items import Exchange, FaultError, Row
-from ..preflight import check_settings
+from ..page.pool.parent import Pool
+from ..page.reading import document_of, read_page
 from ..storage.folder import CrawlFolder, new_record
-from ..tally import Tally
-from ..workers.pool import Pool
+from ..storage.tally import Tally
+from ..web.http.verdict import set_fault
 
 logger = logging.getLogger(__name__)
 

@@ -3,16 +3,16 @@ from typing import Any
 
 from scrapy.utils.defer import deferred_to_future
 
-from ..components import FETCH_COMPONENTS
-from ..extract.page import document_of, is_settled
-from ..extract.urls import Origin, origin_of
-from ..fetch.hosts import Hosts
-from ..fetch.messages import Answer, Fetch, Want
-from ..fetch.robots_files import RobotsFiles
-from ..fetch.turns import LocalTurns, Turns
-from ..frontier.visit import Visit
+from ..crawl.hosts.queues import Hosts
+from ..crawl.hosts.turns import LocalTurns, Turns
+from ..crawl.robots_files import RobotsFiles
+from ..crawl.visit import Visit
+from ..engine.components import FETCH_COMPONENTS
+from ..engine.preflight import check_proxies
 from ..items import Exchange
-from ..preflight import check_proxies
+from ..page.reading import document_of, is_settled
+from ..transports.messages import Answer, Fetch, Want
+from ..web.urls import Origin, origin_of
 from .base import RowSpider
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Iterator
 
 from ..errors import UserError
-from ..fetch.limits import page_limit
+from ..inputs.saved_pages import page_paths, saved_row
 from ..items import Exchange, Row
-from ..storage.saved_pages import page_paths, saved_row
+from ..transports.limits import page_limit
 from .stored import StoredSpider
 
 

@@ -5,9 +5,9 @@ from typing import Iterator
 
 from ..arguments import COLUMN_PREFIX, Arguments
 from ..errors import UserError
-from ..fetch.limits import page_limit
 from ..items import Exchange, Row
 from ..storage.folder import ARCHIVE, read_record
+from ..transports.limits import page_limit
 from .stored import StoredSpider
 
 

@@ -4,19 +4,19 @@ from collections import Counter
 from dataclasses import replace
 
 from ..arguments import differences
+from ..crawl.frontiers.job import Job
+from ..crawl.frontiers.local import LocalFrontier
+from ..crawl.frontiers.shared import SharedFrontier
+from ..crawl.router import Place, Router
+from ..crawl.site_sitemaps import SiteSitemaps
+from ..crawl.visit import Visit
 from ..errors import UserError
-from ..extract.urls import host_name
-from ..extract.verdict import Chain, landing_of, row_of
-from ..fetch.messages import Answer, Fetch, Want
-from ..frontier.local import LocalFrontier
-from ..frontier.router import Place, Router
-from ..frontier.shared import SharedFrontier
-from ..frontier.visit import Visit
 from ..items import Row
 from ..storage.folder import new_record
-from ..storage.job import Job
+from ..transports.messages import Answer, Fetch, Want
+from ..web.http.verdict import Chain, landing_of, row_of
+from ..web.urls import host_name
 from .fetching import FetchingSpider
-from .site_sitemaps import SiteSitemaps
 
 _POLL_SECONDS = 0.05
 

@@ -3,11 +3,11 @@ import os
 from itertools import islice
 from typing import Iterator
 
+from ..crawl.visit import Visit
 from ..errors import UserError
-from ..extract.verdict import row_of
-from ..fetch.messages import Answer, Want
-from ..frontier.visit import Visit
-from ..storage.url_list import UrlList
+from ..inputs.url_list import UrlList
+from ..transports.messages import Answer, Want
+from ..web.http.verdict import row_of
 from .fetching import FetchingSpider
 
 # Enough that a list sorted by host still keeps many hosts busy.

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Iterator
 
-from ..extract.charset import choose, is_plain_ascii
-from ..extract.webcodecs import Decoder
+from ..web.encodings.charset import choose, is_plain_ascii
+from ..web.encodings.webcodecs import Decoder
 
 _BLOCK = 1024**2
 

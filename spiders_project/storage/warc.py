@@ -16,8 +16,8 @@ from warcio.warcwriter import WARCWriter
 
 from .. import __version__
 from ..errors import UserError
-from ..extract.media import content_length
 from ..items import FIELD_NAMES, Exchange, Row
+from ..web.http.media import content_length
 from .files import append_whole
 from .folder import FORMAT_VERSION
 from .warc_records import GZIP, Record, exchange_of, records

@@ -4,10 +4,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from ..extract.media import may_be_page
-from ..extract.urls import origin_of
-from ..extract.verdict import Chain, next_hop, row_of
 from ..items import Exchange, Fault, FaultError, Row
+from ..web.http.media import may_be_page
+from ..web.http.verdict import Chain, next_hop, row_of
+from ..web.urls import origin_of
 from .warc import arguments_in, facts_in, row_in
 from .warc_records import Record, body_of, head_of, is_whole, records, url_of
 

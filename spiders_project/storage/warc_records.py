@@ -12,11 +12,11 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.limitreader import LimitReader
 
 from ..errors import UserError
-from ..extract.body import Body
-from ..extract.compression import GZIP_MAGIC
-from ..extract.media import may_be_page, parse_head
-from ..extract.urls import resolve
 from ..items import Exchange, FaultError
+from ..web.http.body import Body
+from ..web.http.compression import GZIP_MAGIC
+from ..web.http.media import may_be_page, parse_head
+from ..web.urls import resolve
 
 _BLOCK = 64 * 1024
 _LONGEST_HEAD = 1024**2

@@ -1,0 +1,1 @@
+"""One run: its state and result, scope, routing, frontiers and hosts."""

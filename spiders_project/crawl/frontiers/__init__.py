@@ -1,0 +1,1 @@
+"""Which URLs are still to do: in one process, or in Redis."""

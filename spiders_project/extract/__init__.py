@@ -1,1 +1,0 @@
-"""Pure functions from bytes and text to values: no Scrapy, network or disk."""

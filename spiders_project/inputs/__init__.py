@@ -1,0 +1,1 @@
+"""Users' files: lists of URLs, tables and saved pages."""

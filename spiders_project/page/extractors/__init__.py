@@ -1,0 +1,1 @@
+"""One extractor a file. The setting EXTRACTORS lists them."""

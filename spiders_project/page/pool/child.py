@@ -1,0 +1,44 @@
+"""A worker process: runs the functions that the pool sends, each within limits."""
+import gc
+import pickle
+import resource
+import signal
+import struct
+import sys
+from contextlib import suppress
+
+from ...items import Fault, FaultError
+from .. import reading  # noqa: F401 (loaded while the first request is still under way)
+from .wire import LENGTH, MAX_MEMORY, MAX_RESULT_BYTES, TOO_BIG, seconds_allowed
+
+
+def serve() -> None:
+    with suppress(ValueError):  # a lower limit is already in force
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly when the crawl is killed
+    gc.set_threshold(20_000)
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    with suppress(ConnectionError, struct.error, pickle.UnpicklingError, EOFError):
+        while True:
+            (size,) = LENGTH.unpack(source.read(LENGTH.size))
+            function, arguments = pickle.loads(source.read(size))
+            # The timer's signal ends this process, even inside the parser's C code.
+            signal.setitimer(signal.ITIMER_PROF, seconds_allowed(size))
+            try:
+                result = pickle.dumps(function(*arguments))
+            except FaultError as error:
+                result = pickle.dumps(error.fault)
+            except Exception as error:
+                result = pickle.dumps(_fault_of(error))
+            if len(result) > MAX_RESULT_BYTES:
+                result = pickle.dumps(TOO_BIG)
+            sink.write(LENGTH.pack(len(result)) + result)
+            sink.flush()
+
+
+def _fault_of(error: Exception) -> Fault:
+    # The HTML parser accepts any input, and fails only when memory runs out.
+    if isinstance(error, MemoryError) or type(error).__name__ == "SelectolaxError":
+        return TOO_BIG
+    return Fault("unreadable", f"The page could not be read ({error!r}).")

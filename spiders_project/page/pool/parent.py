@@ -1,0 +1,129 @@
+"""Sends pure functions to worker processes.
+
+The standard library's pools cannot end one stuck task, and their workers outlive a killed parent.
+"""
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+from typing import Any, Callable, TypeVar, cast
+
+from ...items import Fault, FaultError
+from .wire import LENGTH, TOO_BIG
+
+Result = TypeVar("Result")
+_Job = tuple[bytes, "asyncio.Future[Any]"]
+
+MOST_WORKERS = 4  # one crawl process cannot keep more busy
+_BUSY_BYTES, _SWAMPED_BYTES = 64 * 1024, 1024**2
+_LONG_STREAK = 100
+_TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
+# Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
+# The path is passed on because scrapyd loads this package from an egg.
+_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__package__}.child as c; c.serve()"
+
+
+class Pool:
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._most = min(cores, MOST_WORKERS)
+        self._workers = [_Worker()]
+        self._busy_streak = 0
+
+    @property
+    def backlog(self) -> int:
+        return sum(len(worker.jobs) for worker in self._workers)
+
+    async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Raises FaultError if the function does, or if it passes the limits."""
+        worker = min(self._workers, key=_load)
+        self._busy_streak = self._busy_streak + 1 if worker.load > _BUSY_BYTES else 0
+        # A passing stall is not worth another process's memory.
+        swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
+        if swamped and len(self._workers) < self._most:
+            self._workers.append(worker := _Worker())
+        result = await worker.submit(pickle.dumps((function, arguments)))
+        if isinstance(result, Fault):
+            raise FaultError(*result)
+        return cast(Result, result)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
+
+def _load(worker: "_Worker") -> int:
+    return worker.load
+
+
+class _Worker:
+    """One process, replaced if it dies, and the jobs that it has yet to answer."""
+
+    def __init__(self) -> None:
+        self.jobs: deque[_Job] = deque()
+        self.load = 0
+        self._writer: asyncio.StreamWriter | None = None
+        self._start()
+        self._task = asyncio.get_event_loop().create_task(self._serve())
+
+    def submit(self, message: bytes) -> "asyncio.Future[Any]":
+        message = LENGTH.pack(len(message)) + message
+        future = self._task.get_loop().create_future()
+        self.jobs.append((message, future))
+        self.load += len(message)
+        if self._writer and not self._writer.is_closing():
+            self._writer.write(message)
+        return future
+
+    def close(self) -> None:
+        self._task.cancel()
+        self._process.kill()
+        self._process.wait()
+
+    def _start(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-c", _START, *_import_path()],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                env={**_KEEP_FREED_MEMORY, **os.environ},
+                start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
+            )
+
+    async def _serve(self) -> None:
+        while True:
+            reader, writer = await asyncio.open_connection(sock=self._socket, limit=1024**2)
+            self._writer = writer
+            writer.writelines([message for message, _ in self.jobs])
+            try:
+                while True:
+                    (size,) = LENGTH.unpack(await reader.readexactly(LENGTH.size))
+                    self._answer(pickle.loads(await reader.readexactly(size)))
+            except (asyncio.IncompleteReadError, ConnectionError):
+                self._writer = None
+                writer.close()
+            self._blame_first_job(self._process.wait())
+            self._start()
+
+    def _blame_first_job(self, exit_status: int) -> None:
+        # Such a signal comes from someone who is stopping the crawl; the page is innocent.
+        if self.jobs and -exit_status not in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            self._answer(_TOO_SLOW if -exit_status == signal.SIGPROF else TOO_BIG)
+
+    def _answer(self, result: Any) -> None:
+        message, future = self.jobs.popleft()
+        self.load -= len(message)
+        if not future.done():
+            future.set_result(result)
+
+
+def _import_path() -> list[str]:
+    package_root = str(Path(__file__).parents[3])
+    return [os.path.abspath(path) for path in (*sys.path, package_root)]

@@ -1,0 +1,13 @@
+"""What the pool and its workers agree on."""
+import struct
+
+from ...items import Fault
+
+LENGTH = struct.Struct("!I")
+MAX_MEMORY = 2 * 1024**3
+MAX_RESULT_BYTES = 128 * 1024**2
+TOO_BIG = Fault("too-large", "Reading the page takes more memory than is allowed.")
+
+
+def seconds_allowed(size: int) -> float:
+    return 5 + size / 1024**2

@@ -1,0 +1,1 @@
+"""The findings, a file for each topic."""

@@ -1,0 +1,1 @@
+"""Which encoding a page has, and its decoding as browsers do it."""

@@ -1,0 +1,1 @@
+"""HTTP messages as browsers read them, and the verdict that they give."""

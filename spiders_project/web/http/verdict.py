@@ -1,0 +1,122 @@
+"""From a chain of exchanges to a row's verdict."""
+from datetime import timezone
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from http import HTTPStatus
+from typing import NamedTuple, Sequence
+from urllib.parse import quote
+
+from ...items import REDIRECT_STATUSES, Exchange, Fault, Row, timestamp
+from ..urls import origin_of, resolve
+from .media import content_length, header_text, media_type
+
+BLOCKING_STATUSES = frozenset({401, 403, 407, 429, 451, 999})
+SKIPPED_REASONS = frozenset(
+    {"robots", "private-address", "trap", "too-large", "too-nested", "unreadable"}
+)
+_PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+_ASCII = bytes(range(128))
+
+
+class Chain(NamedTuple):
+    """A URL's exchanges in order. An unrequested last one is a hop that was declined."""
+
+    exchanges: Sequence[Exchange]
+    fault: Fault | None = None  # of the chain as a whole, such as a loop
+
+
+def next_hop(exchanges: Sequence[Exchange], most_redirects: int) -> str | Fault | None:
+    """Where a chain goes next, why it cannot go on, or None if it has ended."""
+    last = exchanges[-1]
+    if last.status not in REDIRECT_STATUSES or last.fault:
+        return None
+    written = last.header("location")
+    if not written:
+        return Fault("bad-redirect", f"The {last.status} answer has no Location.")
+    # Browsers escape a Location's bytes as they stand, whatever their encoding.
+    target = resolve(quote(written, _ASCII, "latin-1"), last.url)
+    if target is None or origin_of(target) is None:
+        return Fault("bad-redirect", f"It redirects to {header_text(written)}, no valid web URL.")
+    # A login may pass through one URL several times, setting cookies as it goes.
+    visits = [index for index, exchange in enumerate(exchanges) if exchange.url == target]
+    at_limit = len(exchanges) > most_redirects
+    if len(visits) > 1 and (at_limit or not _sets_new_cookie(exchanges, since=visits[-1])):
+        return Fault("redirect-loop", f"The redirects return to {target} again and again.")
+    if at_limit:
+        return Fault("too-many-redirects", f"There are more than {most_redirects} redirects.")
+    return target
+
+
+def fault_of(chain: Chain) -> Fault | None:
+    last = chain.exchanges[-1]
+    status = last.status or 0
+    if chain.fault or last.fault or status < 400:
+        return chain.fault or last.fault
+    return Fault("http-status", f"The server answered {status}{_PHRASES.get(status, '')}.")
+
+
+def row_of(chain: Chain, describe_last: bool = False) -> Row:
+    """The row before any page is read. It describes the URL's own answer unless asked not to."""
+    first, last = chain.exchanges[0], chain.exchanges[-1]
+    own = last if describe_last or last.url == first.url else first
+    server = own.header("server")
+    row = Row(
+        first.url,
+        status=first.status,
+        method=first.method,
+        final_url=last.url,
+        final_status=last.status,
+        content_type=media_type(own),
+        size=content_length(own) if own.body is None or own.partial else len(own.body),
+        server=server and header_text(server),
+        last_modified=iso_date(own.header("last-modified")),
+        elapsed_ms=own.elapsed_ms,
+        fetched_at=first.fetched_at,
+    )
+    if first.status in REDIRECT_STATUSES:
+        row.redirects = [
+            {"url": each.url, "status": each.status}
+            for each in chain.exchanges
+            if each.status in REDIRECT_STATUSES
+        ]
+    if fault := fault_of(chain):
+        set_fault(row, fault)
+    elif last.url != first.url or last.status is None and row.redirects:
+        row.outcome = "redirect"
+    return row
+
+
+def set_fault(row: Row, fault: Fault) -> None:
+    row.reason, row.detail = fault
+    if fault.reason in SKIPPED_REASONS:
+        row.outcome = "skipped"
+    elif fault.reason == "http-status" and row.final_status in BLOCKING_STATUSES:
+        row.outcome = "blocked"
+    else:
+        row.outcome = "broken"
+
+
+def landing_of(row: Row) -> str | None:
+    """The other URL at which a row's redirects ended, if that has a verdict of its own."""
+    went_nowhere = row.reason in ("redirect-loop", "too-many-redirects")
+    ruled_out = row.outcome == "redirect" and row.final_status is None
+    return None if went_nowhere or ruled_out or row.final_url == row.url else row.final_url
+
+
+@lru_cache(maxsize=256)
+def epoch_seconds(http_date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(http_date)
+        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+    except (ValueError, OverflowError, IndexError):
+        return None
+
+
+def iso_date(http_date: str | None) -> str | None:
+    seconds = epoch_seconds(http_date) if http_date else None
+    return None if seconds is None else timestamp(int(seconds))
+
+
+def _sets_new_cookie(exchanges: Sequence[Exchange], since: int) -> bool:
+    cookies = [each.headers.get("set-cookie") for each in exchanges]
+    return any(cookie and cookie not in cookies[:since] for cookie in cookies[since:])
