@@ -1,3 +1,3 @@
 """Sitecensus: one right row for every URL of a site."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -3,21 +3,25 @@ import os
 import re
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from typing import Any, Callable, Mapping
+from ipaddress import ip_address
+from typing import Any, Callable, Iterable, Mapping
 from urllib.parse import unquote
 
 from .errors import UserError
 from .items import FIELD_NAMES
-from .page.extractors.columns import Columns, xpath_of
+from .page.extraction import Columns, Options
+from .page.extractors.columns import column_rule
 from .web.encodings.webcodecs import encoding_named
+from .web.hostnames import normal_host
 from .web.urls import credentials_of, typed_url
 
 _SITE = ("site",)
 _FETCHING = ("site", "urls")
 _ALL = ("site", "urls", "folder", "replay")
 _INSPECT = ("inspect",)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 COLUMN_PREFIX = "column."
-COLUMN_HELP = "css:SELECTOR or xpath:PATH; the first match becomes the column NAME"
+COLUMN_HELP = "css:, xpath:, css-all:, xpath-all: or header:, and what to put in the column NAME"
 
 
 def _url(text: str) -> str:
@@ -64,6 +68,40 @@ def _pattern(text: str) -> re.Pattern[str]:
         return re.compile(text)
     except re.error as error:
         raise ValueError(f"is not a valid regular expression ({error})") from None
+
+
+def _alternatives(text: str) -> re.Pattern[str]:
+    return _pattern("|".join(_patterns(text)))
+
+
+def _patterns(text: str) -> tuple[str, ...]:
+    return tuple(_pattern(line).pattern for line in text.splitlines() if line)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.replace(",", " ").split()))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return _names(text.lower())
+
+
+def _duration(text: str) -> int:
+    found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhdw]?)", text.strip().lower())
+    if not found:
+        raise ValueError(f"must be a time such as 30m, 12h or 7d, not {text!r}")
+    return round(float(found[1]) * _SECONDS[found[2] or "s"])
+
+
+def _host_addresses(text: str) -> tuple[str, ...]:
+    pairs = []
+    for written in _names(text):
+        host, _, address = written.partition(":")
+        try:
+            pairs.append(f"{normal_host(host)}:{ip_address(address.strip('[]'))}")
+        except ValueError:
+            raise ValueError(f"must be such as example.com:10.0.0.5, not {written!r}") from None
+    return tuple(pairs)
 
 
 def _encoding(text: str) -> str:
@@ -121,18 +159,21 @@ class Arguments:
     )
     file: str | None = _argument(None, _input_file, ("urls",), "any text; - is standard input")
     path: str | None = _argument(
-        None, _existing_path, ("folder", "replay"), "saved pages; or a crawl folder or WARC file"
+        None,
+        _existing_path,
+        ("site", "folder", "replay"),
+        "a built site; saved pages; or a crawl folder or WARC file",
     )
     scope: str = _argument(
         "path", _one_of("path", "host", "domain"), _SITE, "path, host or domain: what is crawled"
     )
     depth: int | None = _argument(None, _at_least(0), _SITE, "most clicks from a start URL")
-    max_pages: int | None = _argument(None, _at_least(1), _SITE, "most in-scope URLs taken on")
+    max_pages: int | None = _argument(None, _at_least(1), _SITE, "most in-scope URLs to crawl")
     include: re.Pattern[str] | None = _argument(
-        None, _pattern, _SITE, "crawl only pages whose URL has this regular expression"
+        None, _alternatives, _SITE, "crawl only pages whose URL has this regular expression"
     )
     exclude: re.Pattern[str] | None = _argument(
-        None, _pattern, _FETCHING, "never request a URL that has this regular expression"
+        None, _alternatives, _FETCHING, "never request a URL that has this regular expression"
     )
     sitemap: str | None = _argument(None, _sitemap, _SITE, "a sitemap's URL, or auto")
     check: str = _argument(
@@ -164,13 +205,54 @@ class Arguments:
     )
     out: str | None = _argument(None, _path, _ALL, "the crawl folder")
     format: str = _argument(
-        "jsonl", _one_of("jsonl", "csv"), _ALL, "csv adds CSV tables to the crawl folder"
+        "jsonl",
+        _one_of("jsonl", "csv", "xlsx", "parquet"),
+        _ALL,
+        "csv, xlsx or parquet adds such tables to the crawl folder",
     )
     archive: bool = _argument(False, _flag, _FETCHING, "keep the responses as WARC in the folder")
     resume: bool = _argument(False, _flag, _ALL, "carry on with the crawl in out")
     job: str | None = _argument(None, _job_name, _SITE, "names a crawl shared through REDIS_URL")
-    fail_on: str | None = _argument(
-        None, _one_of("broken"), _ALL, "broken: exit non-zero if any row is broken"
+    fail_on: tuple[str, ...] = _argument(
+        (), _words, _ALL, "exit 1 for: broken, a severity, a finding's code, or new"
+    )
+    ignore: tuple[str, ...] = _argument(
+        (), _patterns, _ALL, "REGEX or CODE:REGEX: findings that are counted apart"
+    )
+    ignore_params: tuple[str, ...] = _argument(
+        (), _names, _SITE, "query parameters that make no other page"
+    )
+    fragments: str = _argument(
+        "internal",
+        _one_of("internal", "all", "none"),
+        _SITE,
+        "internal, all or none: whose #anchors are checked",
+    )
+    audit: bool = _argument(True, _flag, _ALL, "false leaves out the audit's facts, for speed")
+    text: bool = _argument(False, _flag, _ALL, "put each page's content text in its row")
+    url_column: str | None = _argument(None, str.strip, ("urls",), "a table's column to check")
+    expect: str | None = _argument(
+        None, str.strip, ("urls",), "a table's column with the URL where each should end"
+    )
+    annotate: str | None = _argument(
+        None, _path, ("urls",), "write the table again, with the results beside each row"
+    )
+    since: str | None = _argument(
+        None, _existing_path, _FETCHING, "an earlier crawl folder: download only what changed"
+    )
+    max_age: int | None = _argument(
+        None, _duration, _FETCHING, "with since: trust outside links found ok within 12h, 7d…"
+    )
+    render: str = _argument(
+        "never",
+        _one_of("never", "auto", "always"),
+        _FETCHING,
+        "never, auto or always: run pages' scripts in Chromium",
+    )
+    cookies: str | None = _argument(None, _existing_path, _FETCHING, "a cookies.txt file")
+    login: str | None = _argument(None, _url, _SITE, "a login form's URL, to fill in from auth")
+    resolve: tuple[str, ...] = _argument(
+        (), _host_addresses, _FETCHING + _INSPECT, "HOST:ADDRESS, as in a hosts file"
     )
     columns: Columns = ()
 
@@ -193,19 +275,32 @@ class Arguments:
     def excludes(self, url: str) -> bool:
         return bool(self.exclude and self.exclude.search(url))
 
+    def for_reading(self, extractors: Iterable[str]) -> Options:
+        return Options(
+            tuple(extractors),
+            self.encoding,
+            self.columns,
+            self.audit,
+            self.text,
+            self.fragments != "none",
+            self.ignore_params,
+        )
+
     def for_the_record(self) -> dict[str, str]:
         """What decides the rows, written so that `parse` reads it back. Never the credentials."""
-        record = {f"{COLUMN_PREFIX}{name}": f"xpath:{xpath}" for name, xpath in self.columns}
+        record = {f"{COLUMN_PREFIX}{name}": rule for name, rule in self.columns}
         for name in DECLARED:
             value = getattr(self, name)
             if name not in NOT_RECORDED and value != getattr(Arguments, name):
-                value = " ".join(value) if name == "url" else getattr(value, "pattern", value)
-                record[name] = "true" if value is True else str(value)
+                if isinstance(value, tuple):
+                    value = ("\n" if name == "ignore" else " ").join(value)
+                text = str(getattr(value, "pattern", value))
+                record[name] = text.lower() if isinstance(value, bool) else text
         return record
 
 
 DECLARED = {each.name: each.metadata for each in fields(Arguments) if each.metadata}
-NOT_RECORDED = ("auth", "out", "resume", "job", "fail_on")
+NOT_RECORDED = ("auth", "out", "resume", "job", "fail_on", "cookies")
 
 
 def argument_help() -> str:
@@ -241,7 +336,7 @@ def _declaration(spider: str, name: str) -> Mapping[str, Any]:
 def _column(name: str, selector: str) -> tuple[str, str]:
     if not name or name in FIELD_NAMES:
         raise ValueError("needs a name of its own, one that no field of a row has")
-    return name, xpath_of(selector)
+    return name, column_rule(selector)
 
 
 def _with_credentials_moved(values: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,6 @@
 """The exceptions that are shown to users as a sentence instead of a traceback."""
+from importlib import import_module
+from typing import Any
 
 
 class UserError(Exception):
@@ -18,3 +20,11 @@ def sentence_for(error: BaseException) -> str:
         place = f"{error.filename}: " if error.filename else "Output could not be written: "
         return f"{place}{error.strerror or error}."
     return str(error)
+
+
+def optional_library(module: str, extra: str, purpose: str) -> Any:
+    """Imports a library that only an extra installs, or says how to install it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise UserError(f'{purpose} needs the {extra} extra: pip install ".[{extra}]"') from None

@@ -1,5 +1,6 @@
 """Defaults for every spider in the project. `-s NAME=VALUE` overrides any of them."""
-from . import __version__
+from . import __version__, exporters
+from .page import extractors
 
 BOT_NAME = "sitecensus"
 PROGRAM = "scrapy"  # as the user calls it, for the commands that a summary suggests
@@ -21,6 +22,9 @@ DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = 32 * 1024**2
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = DOWNLOAD_MAXSIZE
 
+EXTRACTORS_BASE = extractors.BUILT_IN
+EXTRACTORS: dict[str, int | None] = {}
+
 # These protect `scrapy shell` and `scrapy fetch`, which use stock components.
 DOWNLOAD_HANDLERS = {"file": None, "data": None, "ftp": None, "s3": None}
 DOWNLOADER_CLIENTCONTEXTFACTORY = "scrapy.core.downloader.contextfactory.BrowserLikeContextFactory"
@@ -32,11 +36,4 @@ LOG_LEVEL = "WARNING"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_STORE_EMPTY = True
 FEED_STORAGES = dict.fromkeys(("", "file"), "spiders_project.extensions.feeds.PathStorage")
-FEED_EXPORTERS = {
-    "jsonl": "spiders_project.exporters.formats.JsonLinesExporter",
-    "jl": "spiders_project.exporters.formats.JsonLinesExporter",
-    "jsonlines": "spiders_project.exporters.formats.JsonLinesExporter",
-    "json": "spiders_project.exporters.formats.JsonExporter",
-    "csv": "spiders_project.exporters.formats.CsvExporter",
-    "html": "spiders_project.exporters.formats.LinkPageExporter",
-}
+FEED_EXPORTERS = exporters.BY_FORMAT

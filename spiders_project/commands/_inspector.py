@@ -6,7 +6,7 @@ from ..crawl.visit import Visit
 from ..engine.components import FETCH_COMPONENTS
 from ..errors import UserError
 from ..items import Exchange, Row
-from ..page.reading import document_of
+from ..page.extraction import Document
 from ..pipelines.encoding import EncodingPipeline
 from ..spiders.fetching import FetchingSpider
 from ..transports.messages import Answer, Want
@@ -35,7 +35,7 @@ class Inspector(FetchingSpider):
         # What the server said the first time is the point, so nothing is asked twice.
         "RETRY_ENABLED": False,
         "DOWNLOADER_MIDDLEWARES": {
-            f"spiders_project.middlewares.head_fallback.HeadFallbackMiddleware": None
+            "spiders_project.middlewares.head_fallback.HeadFallbackMiddleware": None
         },
     }
     writes_rows = False
@@ -62,7 +62,7 @@ class Inspector(FetchingSpider):
             f"Outcome:     {row.outcome}" + (f" ({row.reason}). {row.detail}" if row.reason else "")
         )
         if row.is_page:
-            document = document_of(self._answer.exchange, None)
+            document = Document.of(self._answer.exchange)
             header = encoding_in_content_type(document.content_type)
             meta = encoding_in_markup(document.body)
             lines += [
@@ -79,7 +79,7 @@ class Inspector(FetchingSpider):
             raise UserError(
                 f"There is no page to print. {self.row.detail or 'The answer is not HTML.'}"
             )
-        document = document_of(self._answer.exchange, None)
+        document = Document.of(self._answer.exchange)
         text = decode_page(document.body, document.content_type, self.arguments.encoding)[0]
         if on_terminal:
             return re.sub(r"[^\t\n]+", lambda run: for_terminal(run[0].replace("\r", "")), text)

@@ -19,7 +19,7 @@ def main() -> None:
     from scrapy.cmdline import execute
     from scrapy.utils.project import get_project_settings
 
-    os.environ["SCRAPY_SETTINGS_MODULE"] = f"spiders_project.settings"
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "spiders_project.settings"
     settings = get_project_settings()
     settings.set("PROGRAM", "sitecensus")
     execute(settings=settings)

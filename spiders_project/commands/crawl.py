@@ -32,7 +32,9 @@ class Command(crawl.Command):
         """Scrapy keeps only the last of a repeated argument, which would undo an `exclude`."""
         pairs = [written.partition("=") for written in opts.spargs]
         super().process_options(args, opts)
-        for name, separator in ("url", " "), ("include", "|"), ("exclude", "|"):
+        for name, separator in (
+            (name, "\n") for name in ("url", "include", "exclude", "ignore", "fail_on")
+        ):
             if values := [value for given, _, value in pairs if given == name]:
                 opts.spargs[name] = separator.join(filter(None, values))
 

@@ -25,7 +25,8 @@ class Command(ScrapyCommand):
         )
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        from ..reports.audit import write_report
+        from ..reports.audit import load_audit, write_findings
+        from ..reports.report_page import write_report
         from ..storage.folder import FINDINGS, REPORT, ROWS, read_record
 
         if len(args) != 1:
@@ -41,5 +42,8 @@ class Command(ScrapyCommand):
                 raise UserError(
                     f"{report.parent} holds another crawl's {FINDINGS}. Use another -o."
                 )
-            write_report(rows, report, read_record(rows.parent) if rows.name == ROWS else None)
+            audit = load_audit(rows)
+            report.parent.mkdir(parents=True, exist_ok=True)
+            write_findings(audit, report.with_name(FINDINGS))
+            write_report(audit, report)
             print(f"Wrote {report} and {report.with_name(FINDINGS)}")

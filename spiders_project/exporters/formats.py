@@ -24,7 +24,7 @@ class JsonLinesExporter(BaseItemExporter):
 
     def json(self, row: Row) -> bytes:
         if not self.fields_to_export:
-            return orjson.dumps(row)
+            return row.json()
         values = row.with_columns()
         return orjson.dumps({name: values.get(name) for name in self.fields_to_export})
 

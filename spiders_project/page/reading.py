@@ -1,145 +1,99 @@
-"""From a page's bytes to its row fields. Live, saved and archived pages all come through here."""
+"""Runs the extractors. Live, saved and archived pages all come through here."""
 import hashlib
-import re
-from typing import Any, NamedTuple
+from functools import lru_cache
+from importlib import import_module
 
-from ..items import Exchange
-from ..web.encodings.charset import Choice, decode_page, is_final, is_plain_ascii
-from ..web.http.media import header_text
-from ..web.robots import join_directives
-from ..web.text import collapse
-from .extractors.columns import Columns, column_values
-from .extractors.links import LinkCollector
-from .tree import Node, Tree, label_of, parse
+import orjson
 
-# A stray tag often pushes the description into the body. It counts near the top only, so that a
-# page without one need not be downloaded whole to know it.
-_DESCRIPTION_REACH = 32 * 1024
-_ELEMENT_WEIGHT = 32
+from ..errors import UserError
+from ..items import BULKY_FIELDS, FaultError, References, references_in
+from ..web.encodings.charset import is_final, is_plain_ascii
+from .extraction import Document, Extractor, Fields, Options, Page
+from .extractors.titles import is_streamed, past_reach, title_element, titles
+from .normal_form import normalise_fields
+
 _END_MARK = "\U0010fffd"
-# In XHTML these are empty. Read as HTML, they would swallow the rest of the page.
-_SELF_CLOSED = re.compile(r"<(a|h1|iframe|script|style|textarea|title)(\s[^<>]*)?/>")
 
 
-class Document(NamedTuple):
-    """What extraction needs of an exchange, and of the crawl's arguments."""
-
-    url: str
-    body: bytes
-    content_type: str | None = None
-    robots_headers: tuple[str, ...] = ()
-    refresh: str | None = None
-    partial: bool = False
-    given_encoding: str | None = None
-    columns: Columns = ()
-
-
-def document_of(exchange: Exchange, given_encoding: str | None, columns: Columns = ()) -> Document:
-    refresh = exchange.header("refresh")
-    return Document(
-        exchange.url,
-        exchange.body or b"",
-        ", ".join(exchange.headers.get("content-type", ())),
-        tuple(map(header_text, exchange.headers.get("x-robots-tag", ()))),
-        refresh and header_text(refresh),
-        exchange.partial,
-        given_encoding,
-        columns,
-    )
-
-
-def text_of(document: Document) -> tuple[str, Choice]:
-    """The page as text for an HTML parser, and how its encoding was chosen."""
-    text, choice = decode_page(document.body, document.content_type, document.given_encoding)
-    if "xhtml+xml" in (document.content_type or "").lower():
-        text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
-    return text, choice
-
-
-def read_page(document: Document) -> dict[str, Any]:
+def read_page(document: Document, options: Options) -> Fields:
     """The row fields that come from the page. Raises FaultError for one past the limits."""
-    text, choice = text_of(document)
-    tree = parse(text)
-    metas = _named_metas(tree)
-    fields = {
-        "title": _title(tree),
-        "description": _description(tree, metas),
-        "lang": tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang"),
-        "declared_encoding": choice.declared,
-    }
-    if fields["lang"] is None and "lang" in tree.root.attrs:
-        fields["lang"] = ""
-    if not document.partial or is_final(document.body, choice):
+    page = Page(document, options)
+    fields, choice = page.fields, page.choice
+    fields["declared_encoding"] = choice.declared
+    if not page.is_partial or is_final(page.body, choice):
         fields.update(encoding=choice.encoding, encoding_source=choice.source)
-    if document.partial:
-        return {**fields, "links": None, "images": None}
-
-    collector = LinkCollector(document.url, tree, choice.encoding)
-    collector.add_refresh(document.refresh or "")
-    collector.collect(tree)
-    directives = [_content(node) for name, node in metas if name == "robots"]
-    return {
-        **fields,
-        "h1": next(map(label_of, tree.tags("h1")), None),
-        "canonical": collector.canonical,
-        "robots": join_directives([*directives, *document.robots_headers]),
-        "content_hash": hashlib.sha256(document.body).hexdigest(),
-        "extra": column_values(text, document.columns) if document.columns else None,
-        "links": collector.links,
-        "images": collector.images,
-    }
+    if page.is_partial:
+        fields.update(links=None, images=None)
+    else:
+        fields["content_hash"] = hashlib.sha256(page.body).hexdigest()
+    for extractor in extractors_for(options):
+        if extractor.reads_partial or not page.is_partial:
+            fields.update(_users_fields(extractor, page) or extractor(page))
+    return fields
 
 
-def is_settled(document: Document) -> bool:
+def read_packed(document: Document, options: Options) -> tuple[Fields, bytes, References]:
+    """The small fields, and the bulky ones as `Row.pack` takes them."""
+    fields = read_page(document, options)
+    bulk = {name: fields.pop(name, None) for name in BULKY_FIELDS}
+    normalise_fields(bulk)
+    return fields, orjson.dumps(bulk), references_in(bulk["links"], bulk["images"])
+
+
+def has_title_and_description(document: Document, options: Options) -> bool:
     """Whether the start of a page already gives the title and description that all of it would."""
-    text, choice = text_of(document)
-    tree = parse(text + _END_MARK)
-    title, description = _title(tree), _description(tree, _named_metas(tree))
+    page = Page(document, options)
+    page.source += _END_MARK
+    found = titles(page)
+    title, description = found["title"], found["description"]
     if title is None or _END_MARK in title:
         return False
-    if description is None and not _past_reach(tree, None):
-        return False
-    if is_plain_ascii(document.body) or (title + (description or "")).isascii():
+    if description is None:
+        if is_streamed(title_element(page.tree)) or not past_reach(page.tree, None):
+            return False
+    if is_plain_ascii(page.body) or (title + (description or "")).isascii():
         return True
-    return is_final(document.body, choice)
+    return is_final(page.body, page.choice)
 
 
-def _title(tree: Tree) -> str | None:
-    for node in tree.tags("title"):
-        ancestor = node.parent
-        while ancestor is not None and ancestor.tag not in ("svg", "math"):
-            ancestor = ancestor.parent
-        if ancestor is None:
-            return collapse(node.text())
-    return None
+@lru_cache(maxsize=8)
+def extractors_for(options: Options) -> list[Extractor]:
+    return [each for each in map(_load, options.extractors) if each.when(options)]
 
 
-def _named_metas(tree: Tree) -> list[tuple[str, Node]]:
-    return [((node.attrs.get("name") or "").strip().lower(), node) for node in tree.tags("meta")]
+def extra_fields_of(options: Options) -> dict[str, str]:
+    """The names in a row's `extra`, each with the name of its type."""
+    types = {
+        name: "texts" if rule.startswith("xpath-all:") else "text" for name, rule in options.columns
+    }
+    for extractor in extractors_for(options):
+        types.update(extractor.extra_fields)
+    return types
 
 
-def _content(meta: Node) -> str:
-    return collapse(meta.attrs.get("content") or "")
+def _load(path: str) -> Extractor:
+    module, _, name = path.rpartition(".")
+    try:
+        extractor = getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise UserError(f"The setting EXTRACTORS names {path}, which fails: {error}") from None
+    if not isinstance(extractor, Extractor):
+        raise UserError(f"The setting EXTRACTORS names {path}, which lacks @extractor.")
+    return extractor
 
 
-def _description(tree: Tree, metas: list[tuple[str, Node]]) -> str | None:
-    for name, node in metas:
-        if name == "description" and "content" in node.attrs:
-            in_head = node.parent.tag in ("head", "noscript")
-            return _content(node) if in_head or not _past_reach(tree, node.attributes) else None
-    return None
-
-
-def _past_reach(tree: Tree, meta: dict[str, str | None] | None) -> bool:
-    """Whether the body outgrows the description's reach before this meta tag, or its own end."""
-    size = 0
-    for node in tree.body.traverse(include_text=True) if tree.body is not None else ():
-        if node.tag == "meta" and node.attributes == meta:
-            break
-        if node.tag != "-text":
-            size += _ELEMENT_WEIGHT
-        elif node.parent.tag not in ("script", "style"):
-            size += len(node.text(deep=False))
-        if size > _DESCRIPTION_REACH:
-            return True
-    return False
+def _users_fields(extractor: Extractor, page: Page) -> Fields | None:
+    """They go to `extra`. A mistake in them stops the crawl, since it says nothing of the page."""
+    if not extractor.extra_fields:
+        return None
+    try:
+        found = extractor(page)
+        own = {name: found.pop(name, None) for name in extractor.extra_fields}
+        if undeclared := found.keys() - set(extractor.row_fields):
+            raise ValueError(f"it did not declare {undeclared.pop()}")
+    except (FaultError, MemoryError):
+        raise
+    except Exception as error:
+        name = extractor.function.__name__
+        raise UserError(f"The extractor {name} failed on {page.url}: {error!r}") from None
+    return {**found, "extra": {**(page.fields.get("extra") or {}), **own}}

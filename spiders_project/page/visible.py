@@ -1,16 +1,16 @@
 """The text that a reader sees on a page."""
 from ..search.terms import without_line_breaks_in_words
 from ..web.text import normalise
-from .reading import Document, text_of
-from .tree import BLOCKS, parse
+from .extraction import Page
+from .tree import BLOCKS
 
 # Ruby readings are left out too: they would stand in the middle of their words.
 _UNSEEN = ":is(script,style,template,title,iframe,noembed,noframes,noscript,rt,rp,[hidden])"
 _BETWEEN_WORDS = BLOCKS | {"img"}
 
 
-def visible_text(document: Document) -> str:
-    tree = parse(text_of(document)[0])
+def visible_text(page: Page) -> str:
+    tree = page.tree
     if tree.body is None:
         return ""
     for node in reversed(tree.body.css(_UNSEEN)):

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Callable, Iterable, Iterator
 
 from ..items import Row
+from ..storage.folder import Record
 
 _URL = itemgetter("url")
 _OFTEN_REPEATED = (
@@ -34,7 +35,11 @@ class Sources:
 
 
 class Census:
-    def __init__(self, read_rows: Callable[[], Iterable[Row]]) -> None:
+    def __init__(
+        self, read_rows: Callable[[], Iterable[Row]], record: Record | None = None
+    ) -> None:
+        self.read_rows = read_rows  # whole, for a pass of one's own
+        self.record = record  # crawl.json; None for a bare feed
         self.rows: dict[str, Row] = {}
         self.inlinks: Counter[str] = Counter()  # from other pages, directly or by redirect
         self.sources: defaultdict[str, Sources] = defaultdict(Sources)  # of URLs that are not ok

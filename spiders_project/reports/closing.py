@@ -2,7 +2,8 @@
 from ..items import now
 from ..storage.folder import FINDINGS, REPORT, ROWS, CrawlFolder
 from ..storage.tally import Tally
-from .audit import write_report
+from .audit import audit_of, write_findings
+from .report_page import write_report
 
 # The report holds every row in memory, and running out would leave the crawl unfinished.
 MOST_ROWS_REPORTED = 2_000_000
@@ -19,7 +20,9 @@ def complete(folder: CrawlFolder, finished: bool, limited_by: list[str], tally: 
             for name in (REPORT, FINDINGS):  # an earlier run's would be out of date
                 (folder.path / name).unlink(missing_ok=True)
         elif (folder.path / ROWS).stat().st_size:
-            write_report(folder.path / ROWS, folder.path / REPORT, folder.record)
+            audit = audit_of(folder.path / ROWS, folder.record)
+            write_findings(audit, folder.path / FINDINGS)
+            write_report(audit, folder.path / REPORT)
         folder.write_record()
     finally:
         folder.close()

@@ -1,6 +1,7 @@
 """What an audit looks for. Each check is a pure function from a census to its cases."""
 from dataclasses import dataclass
-from typing import Callable, Iterable, NamedTuple
+from functools import cached_property
+from typing import Callable, Container, Iterable, NamedTuple
 
 from .census import Census, Sources
 
@@ -28,20 +29,23 @@ class Kind(NamedTuple):
 class Finding:
     kind: Kind
     cases: list[Case]
-    pages: int  # how many it touches
+
+    @cached_property
+    def pages(self) -> int:
+        """How many it touches."""
+        referring = {page for case in self.cases if case.sources for page in case.sources.pages}
+        return len(referring or self.cases)
 
 
 KINDS: list[Kind] = []
 
 
-def findings_of(census: Census) -> list[Finding]:
+def findings_of(census: Census, codes: Container[str] | None = None) -> list[Finding]:
     """The most severe first, and among those the ones that touch the most pages."""
     findings = []
     for kind in KINDS:
-        if cases := list(kind.check(census)):
-            cases.sort(key=lambda case: -len(case.sources or ()))
-            referring = {page for case in cases if case.sources for page in case.sources.pages}
-            findings.append(Finding(kind, cases, len(referring or cases)))
+        if (codes is None or kind.code in codes) and (cases := list(kind.check(census))):
+            findings.append(Finding(kind, sorted(cases, key=lambda case: -len(case.sources or ()))))
     order = (*SEVERITIES, "ranking")
     return sorted(findings, key=lambda each: (order.index(each.kind.severity), -each.pages))
 

@@ -145,11 +145,11 @@ def _page_texts(folder: Path) -> Iterator[tuple[str, str]]:
     if not (folder / ARCHIVE).exists():
         return
     # Only building needs the parser and warcio; a query should not wait for them.
-    from ..page.reading import document_of
+    from ..page.extraction import Document, Options, Page
     from ..page.visible import visible_text
     from ..storage.warc import archived_rows, crawl_arguments
 
     encoding = (crawl_arguments(folder / ARCHIVE) or {}).get("encoding")
     for row, exchange in archived_rows(folder / ARCHIVE):
         if exchange:
-            yield row.url, visible_text(document_of(exchange, encoding))
+            yield row.url, visible_text(Page(Document.of(exchange), Options(encoding=encoding)))

@@ -8,6 +8,7 @@ from typing import Any, Iterator
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
+from scrapy.utils.conf import build_component_list
 
 from ..arguments import Arguments
 from ..crawl.destination import check_resumable, default_folder, with_stored_arguments
@@ -15,8 +16,9 @@ from ..engine.components import ROW_COMPONENTS
 from ..engine.preflight import check_settings
 from ..errors import UserError, sentence_for
 from ..items import Exchange, FaultError, Row
+from ..page.extraction import Document
 from ..page.pool.parent import Pool
-from ..page.reading import document_of, read_page
+from ..page.reading import extra_fields_of, read_packed
 from ..storage.folder import CrawlFolder, new_record
 from ..storage.tally import Tally
 from ..web.http.verdict import set_fault
@@ -46,6 +48,9 @@ class RowSpider(Spider):
         if spider.arguments.resume:
             spider.arguments = with_stored_arguments(cls.name, spider.arguments, written)
         spider.configure()
+        extractors = build_component_list(crawler.settings.getwithbase("EXTRACTORS"))
+        spider.options = spider.arguments.for_reading(extractors)
+        spider.extra_fields = extra_fields_of(spider.options)
         spider._open_folder(scrapyd_job)
         spider.parsers = Pool()
         crawler.signals.connect(spider._opened, signals.spider_opened)
@@ -90,9 +95,10 @@ class RowSpider(Spider):
             yield row
 
     async def add_page_fields(self, row: Row, exchange: Exchange) -> None:
-        document = document_of(exchange, self.arguments.encoding, self.arguments.columns)
         try:
-            vars(row).update(await self.parsers.run(read_page, document))
+            fields, *bulk = await self.parsers.run(read_packed, Document.of(exchange), self.options)
+            vars(row).update(fields)
+            row.pack(*bulk)
         except FaultError as error:
             set_fault(row, error.fault)
 
@@ -143,6 +149,7 @@ class RowSpider(Spider):
             check_resumable(arguments)
         path = Path(arguments.out or default_folder(self.label(), scrapyd_job))
         record = new_record(self.name, arguments.for_the_record(), bool(arguments.auth))
+        record["extra_fields"] = self.extra_fields
         try:
             self.folder = CrawlFolder(path, record, arguments.resume)
         except OSError as error:

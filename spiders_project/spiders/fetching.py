@@ -10,7 +10,8 @@ from ..crawl.visit import Visit
 from ..engine.components import FETCH_COMPONENTS
 from ..engine.preflight import check_proxies
 from ..items import Exchange
-from ..page.reading import document_of, is_settled
+from ..page.extraction import Document
+from ..page.reading import has_title_and_description
 from ..transports.messages import Answer, Fetch, Want
 from ..web.urls import Origin, origin_of
 from .base import RowSpider
@@ -78,4 +79,6 @@ class FetchingSpider(RowSpider):
         return answer
 
     async def is_settled(self, exchange: Exchange) -> bool:
-        return await self.parsers.run(is_settled, document_of(exchange, self.arguments.encoding))
+        return await self.parsers.run(
+            has_title_and_description, Document.of(exchange), self.options
+        )

@@ -17,7 +17,7 @@ _CLASSES = {name: _classes_of(hint) for name, hint in get_type_hints(Row).items(
 
 
 def json_line(row: Row) -> bytes:
-    return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+    return row.json(orjson.OPT_APPEND_NEWLINE)
 
 
 def row_from_json(text: bytes | str) -> Row:

@@ -9,6 +9,7 @@ from spiders_project.items import Row
 from spiders_project.reports import audit, closing
 from spiders_project.reports.census import Census
 from spiders_project.reports.findings import KINDS, findings_of
+from spiders_project.reports.report_page import write_report
 from spiders_project.storage.folder import CrawlFolder, new_record, read_record
 from spiders_project.storage.tally import Tally
 
@@ -129,8 +130,9 @@ def test_rows_that_have_been_through_pandas(scrapy, sample):
 
 def test_long_lists_say_what_they_leave_out(tmp_path):
     write_rows(tmp_path / "rows.jsonl", [healthy(f"/{n}", h1=None) for n in range(130)])
-    audit.write_report(tmp_path / "rows.jsonl", tmp_path / "report.html", None)
+    write_report(audit.load_audit(tmp_path / "rows.jsonl"), tmp_path / "report.html")
     assert "30 more are listed in findings.csv" in (tmp_path / "report.html").read_text()
+    audit.write_findings(audit.load_audit(tmp_path / "rows.jsonl"), tmp_path / "findings.csv")
     assert len(read_table(tmp_path / "findings.csv")) == 130
 
 
@@ -169,7 +171,7 @@ def test_the_table_turns_pages_and_crawled_text_stays_text(tmp_path, browser):
     links = [link(invalid.url, text=ATTACK)]
     rows = [healthy(f"/{n}", title=ATTACK, links=links) for n in range(59)]
     write_rows(tmp_path / "rows.jsonl", [invalid, *rows])
-    audit.write_report(tmp_path / "rows.jsonl", tmp_path / "report.html", None)
+    write_report(audit.load_audit(tmp_path / "rows.jsonl"), tmp_path / "report.html")
     browser.get((tmp_path / "report.html").as_uri())
     assert not browser.find_elements("css selector", "img, a[href^=javascript]")
     browser.find_element("id", "next").click()

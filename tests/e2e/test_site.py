@@ -45,6 +45,7 @@ def test_a_row_has_every_field(scrapy, serve):
         "encoding": "utf-8",
         "encoding_source": "header",
         "declared_encoding": "utf-8",
+        "anchors": [],
         "links": [
             dict(url=f"{site.url}gone", kind="link", text="Sale", title="Sold out", nofollow=True)
         ],

@@ -1,1 +1,11 @@
-"""One extractor a file. The setting EXTRACTORS lists them."""
+"""One extractor a file."""
+
+# They run in this order. The setting EXTRACTORS adds to them, or switches one off with None.
+BUILT_IN = {
+    "spiders_project.page.extractors.titles.titles": 100,
+    "spiders_project.page.extractors.titles.main_heading": 110,
+    "spiders_project.page.extractors.links.links": 120,
+    "spiders_project.page.extractors.anchors.anchors": 125,
+    "spiders_project.page.extractors.indexing.directives": 130,
+    "spiders_project.page.extractors.columns.columns": 400,
+}

@@ -4,8 +4,10 @@ from functools import lru_cache
 from typing import Iterator
 
 from ...items import Image, Link
+from ...web.http.media import header_text
 from ...web.text import collapse
 from ...web.urls import resolve
+from ..extraction import Fields, Page, extractor
 from ..tree import Node, Tree, label_of, parse
 
 # With :is(), lexbor returns the elements in page order instead of selector by selector.
@@ -42,22 +44,21 @@ _Anchor = tuple[_Reference, str, str | None, bool]  # with its text, title and n
 _recent_anchors: dict[str, _Anchor] = {}  # by their markup
 
 
-class LinkCollector:
-    """Gathers one page's links, images and canonical URL."""
+@extractor("links", "images")
+def links(page: Page) -> Fields:
+    collector = _Collector(page)
+    collector.add_refresh(header_text(page.headers.get("refresh", [""])[-1]))
+    collector.collect(page.tree)
+    return {"links": collector.links, "images": collector.images}
 
-    def __init__(self, url: str, tree: Tree, encoding: str) -> None:
-        self._url = self._base = url
-        self._encoding = encoding
-        for node in tree.tags("base"):
-            if "href" in node.attrs:
-                base = resolve(node.attrs["href"] or "", url, encoding) or ""
-                self._base = base if base.startswith(("http:", "https:", "file:")) else url
-                break
+
+class _Collector:
+    def __init__(self, page: Page) -> None:
+        self._url, self._base, self._encoding = page.url, page.base, page.choice.encoding
         self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
         self._root = "/".join(self._base.split("/", 3)[:3]) + "/"
         self._links: dict[tuple[str, str, str, str | None, bool], None] = {}
         self._images: dict[tuple[str, str | None], None] = {}
-        self.canonical: str | None = None
 
     @property
     def links(self) -> list[Link]:
@@ -100,10 +101,10 @@ class LinkCollector:
             self._links[url, "link", text, title, nofollow] = None
 
     def _link_element(self, attributes: dict[str, str | None]) -> None:
-        relations, href = _relations(attributes), attributes.get("href")
-        if "canonical" in relations and href is not None:
-            self.canonical = self.canonical or self._absolute(_reference(href))
-        elif not _ASSET_RELATIONS.isdisjoint(relations):
+        relations, href = relations_of(attributes), attributes.get("href")
+        if "canonical" in relations:
+            return
+        if not _ASSET_RELATIONS.isdisjoint(relations):
             self._add(href, "asset", _optional(attributes, "title"))
         elif not _PAGE_RELATIONS.isdisjoint(relations):
             self._add(href, "link", _optional(attributes, "title"))
@@ -152,7 +153,7 @@ def _reference(written: str) -> _Reference:
 def _read_anchor(node: Node) -> _Anchor:
     attributes = node.attributes
     text = label_of(node) if node.tag == "a" else collapse(attributes.get("alt") or "")
-    nofollow = "rel" in attributes and "nofollow" in _relations(attributes)
+    nofollow = "rel" in attributes and "nofollow" in relations_of(attributes)
     return _reference(attributes["href"] or ""), text, _optional(attributes, "title"), nofollow
 
 
@@ -168,7 +169,7 @@ def _read_anchor_once(node: Node) -> _Anchor:
     return anchor
 
 
-def _relations(attributes: dict[str, str | None]) -> list[str]:
+def relations_of(attributes: dict[str, str | None]) -> list[str]:
     return (attributes.get("rel") or "").lower().replace(",", " ").split()
 
 

@@ -1,1 +1,6 @@
-"""The findings, a file for each topic."""
+"""The findings, a file for each topic. Importing a file registers its findings."""
+import pkgutil
+from importlib import import_module
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from spiders_project.page.reading import Document, is_settled, read_page
+from spiders_project.page.extraction import Document, Options, Page
+from spiders_project.page.reading import has_title_and_description, read_page
 from spiders_project.page.visible import visible_text
+from spiders_project.settings import EXTRACTORS_BASE
 from spiders_project.web.text import normalise
 from spiders_project.web.urls import resolve
 
@@ -14,6 +16,7 @@ from ..web.test_urls import WRITTEN
 
 FOLDER = "http://shop.test/tea/"
 URL = FOLDER + "green.html"
+OPTIONS = Options(tuple(EXTRACTORS_BASE))
 TAGS = (
     "a area base body frame frameset h1 head html iframe img input link math meta noframes noscript"
     " object p picture script select source style svg table td template textarea title video"
@@ -32,11 +35,11 @@ SOUP = st.lists(OPENING | CLOSING | st.text(max_size=4), max_size=25).map("".joi
 
 
 def document(markup, **more):
-    return Document(URL, markup.encode(), "text/html; charset=utf-8", **more)
+    return Document(URL, markup.encode(), {"content-type": ["text/html; charset=utf-8"]}, **more)
 
 
-def read(markup, **more):
-    return read_page(document(markup, **more))
+def read(markup, columns=(), **more):
+    return read_page(document(markup, **more), OPTIONS._replace(columns=columns))
 
 
 def links(markup, field="url"):
@@ -117,7 +120,9 @@ def test_a_template_inside_an_svg_link():
 
 def test_one_bad_link_costs_no_other():
     body = b"<a href='?q=&#9749;'>1</a><a href='http://a b/'>2</a><a href=c>3</a>"
-    found = read_page(Document(URL, body, "text/html; charset=euc-jp"))["links"]
+    found = read_page(
+        Document(URL, body, {"content-type": ["text/html; charset=euc-jp"]}), OPTIONS
+    )["links"]
     assert [link["url"] for link in found] == [
         URL + "?q=%26%239749%3B",
         "http://a b/",
@@ -131,7 +136,7 @@ def test_a_refresh_that_would_stall_a_regular_expression():
 
 def test_a_title_that_is_utf_8_by_chance_is_not_settled():
     start = "<title>学习</title><meta name=description content=D>".encode("gbk")
-    assert not is_settled(Document(URL, start, partial=True))
+    assert not has_title_and_description(Document(URL, start, partial=True), OPTIONS)
 
 
 def test_a_column_that_fails_on_one_page_costs_only_its_value():
@@ -141,14 +146,14 @@ def test_a_column_that_fails_on_one_page_costs_only_its_value():
 
 def test_visible_text():
     markup = "<title>T</title><p>One<b>two</b></p>three<script>no</script><p hidden>no<p>東\n京"
-    assert visible_text(document(markup)) == "Onetwo three 東京"
+    assert visible_text(Page(document(markup))) == "Onetwo three 東京"
 
 
 @given(SOUP)
 def test_any_markup_is_read(markup):
     fields = read(markup)
     assert all(link["url"] for link in fields["links"] + fields["images"])
-    assert "\n" not in visible_text(document(markup)) + (fields["title"] or "")
+    assert "\n" not in visible_text(Page(document(markup))) + (fields["title"] or "")
 
 
 @given(WRITTEN.filter(lambda written: written.isprintable()))
@@ -162,7 +167,7 @@ def test_remembered_links_are_those_that_resolving_gives(written):
 def test_a_settled_start_gives_what_the_whole_page_does(first, second, rest):
     assume("<frameset" not in rest)  # it discards a body with no text, and a title within that
     start = f"{first}<title>T</title><meta name=description content=D>{second}"
-    if is_settled(document(start, partial=True)):
+    if has_title_and_description(document(start, partial=True), OPTIONS):
         part, whole = read(start, partial=True), read(start + rest)
         assert (part["title"], part["description"]) == (whole["title"], whole["description"])
 
