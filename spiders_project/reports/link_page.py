@@ -2,6 +2,7 @@
 import re
 from collections import defaultdict
 from os.path import commonprefix
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..items import Row
@@ -37,7 +38,7 @@ class LinkPage:
             Entry(row.url, row.title, row.description, row.outcome, row.cause, moved_to)
         )
 
-    def write(self, file: IO[bytes]) -> None:
+    def write(self, file: IO[bytes], path: Path | None = None) -> None:
         from .rendering import render  # every crawl imports this module, and Jinja is slow to load
 
         listed = {entry.url for entry in self._entries}
