@@ -8,3 +8,5 @@ BY_FORMAT = {
     "csv": "spiders_project.exporters.formats.CsvExporter",
     "html": "spiders_project.exporters.formats.LinkPageExporter",
 }
+# Rows cannot be added to a file in one of these formats.
+WHOLE_DOCUMENTS = ("json", "html", "xml", "xlsx", "parquet", "sitemap")

@@ -7,7 +7,10 @@ from typing import Any, Callable, Iterable, Iterator, Sequence
 from ..items import FIELD_NAMES, Row
 from .files import replacing
 
-TABLE_NAMES = ("pages.csv", "links.csv", "images.csv")
+TABLE_NAMES = (
+    *("pages.csv", "links.csv", "images.csv", "audit.xlsx"),
+    *("pages.parquet", "links.parquet", "images.parquet", "findings.parquet"),
+)
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
 
 WriteLine = Callable[[Iterable[Any]], None]
