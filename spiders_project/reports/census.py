@@ -1,37 +1,23 @@
-"""A crawl's rows in a form that fits in memory: links are kept only where a finding needs them."""
+"""A crawl's rows in a form that fits in memory, read once. The rest is worked out on demand."""
 import sys
 from collections import Counter, defaultdict
-from operator import itemgetter
+from functools import cached_property
 from typing import Callable, Iterable, Iterator
 
 from ..items import Row
 from ..storage.folder import Record
+from ..web.robots import has_directive
+from .link_graph import CLICKS, LinkGraph, Reference, Sources, page_rank
 
-_URL = itemgetter("url")
+__all__ = ["Census", "Sources"]
+
 _OFTEN_REPEATED = (
     "outcome method referrer content_type server last_modified fetched_at lang encoding"
-    " encoding_source declared_encoding"
+    " encoding_source declared_encoding robots indexability content_encoding certificate_expires"
 ).split()
-
-
-class Sources:
-    """The pages that refer to one URL, each with its anchor text."""
-
-    __slots__ = ("pages", "texts")
-
-    def __init__(self) -> None:
-        self.pages: list[str] = []
-        self.texts: list[str] = []
-
-    def add(self, page: str, text: str) -> None:
-        self.pages.append(page)
-        self.texts.append(sys.intern(text))
-
-    def __len__(self) -> int:
-        return len(self.pages)
-
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        return zip(self.pages, self.texts)
+_DROPPED = dict.fromkeys(
+    "images extra headings social structured_data text anchors fragment_links".split()
+)
 
 
 class Census:
@@ -40,53 +26,85 @@ class Census:
     ) -> None:
         self.read_rows = read_rows  # whole, for a pass of one's own
         self.record = record  # crawl.json; None for a bare feed
-        self.rows: dict[str, Row] = {}
-        self.inlinks: Counter[str] = Counter()  # from other pages, directly or by redirect
-        self.sources: defaultdict[str, Sources] = defaultdict(Sources)  # of URLs that are not ok
-        self.without_alt: defaultdict[str, Sources] = defaultdict(Sources)
-        self.insecure: defaultdict[str, Sources] = defaultdict(Sources)
-        lines = {}
-        for line, row in enumerate(read_rows()):
-            lines[row.url] = line  # `-o` may have added a later crawl's row, which then counts
+        self.rows: dict[str, Row] = {}  # without links, images, headings and other bulky fields
+        self.graph = LinkGraph()
+        self._filled_columns: set[str] = set()
+        for row in read_rows():  # `-o` may have added a later crawl's row, which then counts
+            self.graph.add(row)
+            if row.extra:
+                filled = (name for name, value in row.extra.items() if value not in (None, []))
+                self._filled_columns.update(filled)
             self.rows[row.url] = _slimmed(row)
         self.pages = [row for row in self.rows.values() if row.is_page]
-        self._troubled = {url for url, row in self.rows.items() if row.outcome != "ok"}
-        self._unreached = {page.url for page in self.pages if page.depth is None}
-        # Whether a page with a depth leads to one without, as past a limit or a nofollow.
-        self.has_unfollowed_links = False
-        for line, row in enumerate(read_rows()):
-            if lines.get(row.url) == line and (row.links or row.images):
-                self._add_references(self.rows[row.url].url, row)
-        for row in self.rows.values():
-            if row.outcome == "redirect" and row.final_url in self.rows:
-                self.inlinks[row.final_url] += self.inlinks[row.url]
-                if row.depth is not None:
-                    self.has_unfollowed_links |= row.final_url in self._unreached
-        for page in self.pages:
-            if page.canonical in self._troubled and not self.inlinks[page.canonical]:
-                self.sources[page.canonical].add(page.url, "rel=canonical")
 
-    def _add_references(self, page: str, row: Row) -> None:
-        links, images = row.links or [], row.images or []
-        targets = {*map(_URL, links), *map(_URL, images)} - {page}
-        self.inlinks.update(targets)
-        if row.depth is not None:
-            self.has_unfollowed_links |= not targets.isdisjoint(self._unreached)
-        if troubled := targets & self._troubled:
-            found = [(link["url"], link["text"]) for link in links if link["url"] in troubled]
-            found += [
-                (each["url"], each["alt"] or "") for each in images if each["url"] in troubled
-            ]
-            for url, text in dict.fromkeys(found):
-                self.sources[url].add(page, text)
-        for image in images:
-            if image["alt"] is None:  # an empty one marks a decoration, and is right
-                self.without_alt[image["url"]].add(page, "")
-        if (row.final_url or page).startswith("https:"):
-            loaded = [link for link in links if link["kind"] in ("asset", "frame")]
-            for url in dict.fromkeys([*map(_URL, loaded), *map(_URL, images)]):
-                if url.startswith("http:"):
-                    self.insecure[url].add(page, "")
+    @property
+    def empty_columns(self) -> list[str]:
+        """The user's own columns that have a value on no page."""
+        names = (self.record or {}).get("extra_fields") or ()
+        return [name for name in names if name not in self._filled_columns]
+
+    @cached_property
+    def inlinks(self) -> Counter[str]:
+        """How many other pages refer to each URL, directly or through a redirect."""
+        inlinks: Counter[str] = Counter()
+        for _, targets in self.targets(lambda reference: reference.kind != "alternate"):
+            inlinks.update(targets)
+        return inlinks
+
+    @cached_property
+    def link_scores(self) -> dict[str, float]:
+        """Each page's PageRank, from 0 to 100. A nofollow passes on nothing."""
+        pages = {page.url for page in self.pages}
+        targets: dict[str, list[str]] = dict.fromkeys(pages, [])
+        for page, found in self.targets(lambda link: link.kind in CLICKS and not link.nofollow):
+            if page in pages and not has_directive(self.rows[page].robots, "nofollow"):
+                targets[page] = list(found & pages)
+        return page_rank(targets)
+
+    @cached_property
+    def sources(self) -> defaultdict[str, Sources]:
+        """Of the URLs that are not ok."""
+        troubled = {url for url, row in self.rows.items() if row.outcome != "ok"}
+        sources = self.graph.sources(lambda reference: reference.url in troubled)
+        only_canonical = troubled - sources.keys()
+        for page in self.pages:
+            if page.canonical in only_canonical:
+                sources[page.canonical].add(page.url, "rel=canonical")
+        return sources
+
+    @cached_property
+    def without_alt(self) -> defaultdict[str, Sources]:
+        # An empty alt marks a decoration, and is right.
+        return self.graph.sources(lambda each: each.text is None)
+
+    @cached_property
+    def insecure(self) -> defaultdict[str, Sources]:
+        return self.graph.sources(
+            lambda each: each.kind in ("asset", "frame", "image") and each.url.startswith("http:"),
+            lambda page: (self.rows[page].final_url or page).startswith("https:"),
+        )
+
+    @cached_property
+    def has_unfollowed_links(self) -> bool:
+        """Whether a page with a depth leads to one without, as past a limit or a nofollow."""
+        unreached = {page.url for page in self.pages if page.depth is None}
+        return bool(unreached) and any(
+            self.rows[page].depth is not None and not unreached.isdisjoint(targets)
+            for page, targets in self.targets(lambda reference: reference.kind != "alternate")
+        )
+
+    def targets(self, is_wanted: Callable[[Reference], object]) -> Iterator[tuple[str, set[str]]]:
+        """Each page, with the other URLs that such references lead to, and end at if redirected."""
+        ends = {
+            row.url: row.final_url
+            for row in self.rows.values()
+            if row.outcome == "redirect" and row.final_url in self.rows
+        }
+        redirecting = set(ends)
+        for page, targets in self.graph.targets(is_wanted):
+            targets.update([ends[url] for url in targets & redirecting])
+            targets.discard(page)
+            yield page, targets
 
 
 def _slimmed(row: Row) -> Row:
@@ -94,7 +112,7 @@ def _slimmed(row: Row) -> Row:
     for name in _OFTEN_REPEATED:
         if isinstance(fields[name], str):
             fields[name] = sys.intern(fields[name])
-    row.links, row.images, row.extra = None if row.links is None else [], None, None
+    fields.update(_DROPPED, links=None if row.links is None else [])
     if row.final_url == row.url:
         row.final_url = row.url
     return row
