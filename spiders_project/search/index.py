@@ -151,5 +151,5 @@ def _page_texts(folder: Path) -> Iterator[tuple[str, str]]:
 
     encoding = (crawl_arguments(folder / ARCHIVE) or {}).get("encoding")
     for row, exchange in archived_rows(folder / ARCHIVE):
-        if exchange:
+        if exchange and row.content_type != "text/css" and row.anchors is None and not row.reason:
             yield row.url, visible_text(Page(Document.of(exchange), Options(encoding=encoding)))

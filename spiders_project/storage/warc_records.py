@@ -7,19 +7,18 @@ from typing import Any, Generator
 
 from isal import isal_zlib
 from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.limitreader import LimitReader
 
 from ..errors import UserError
-from ..items import Exchange, FaultError
-from ..web.http.body import Body
+from ..items import Exchange
 from ..web.http.compression import GZIP_MAGIC
-from ..web.http.media import may_be_page, parse_head
+from ..web.http.media import parse_head
 from ..web.urls import resolve
 
 _BLOCK = 64 * 1024
 _LONGEST_HEAD = 1024**2
+_INTERIM_STATUSES = (100, 102, 103)
 GZIP = 31  # as zlib's window bits
 
 Record = Any  # warcio has no types
@@ -39,6 +38,8 @@ def records(path: Path, offset: int = 0) -> Generator[tuple[Record, Any], None, 
             for record in iterator:
                 if record.format != "warc":
                     raise ArchiveLoadFailed("it has no WARC header")
+                if record.length is None:
+                    raise ArchiveLoadFailed("it has no length")
                 yield record, iterator
         except (ArchiveLoadFailed, zlib.error, EOFError, TypeError, AttributeError) as error:
             if "non-chunked gzip" in str(error):
@@ -76,8 +77,6 @@ def _sound_part(path: Path, size: int) -> tuple[int, bool]:
 
 def is_whole(record: Record) -> bool:
     """warcio returns a torn record short, with no error."""
-    if record.length is None:
-        return False
     while record.raw_stream.read(_BLOCK):
         pass
     return bool(record.raw_stream.limit == 0)
@@ -88,33 +87,25 @@ def url_of(record: Record) -> str:
 
 
 def head_of(record: Record) -> Exchange:
+    """Reads up to the body, past any interim answer such as 100 Continue."""
+    while True:
+        head = _next_head(record)
+        status, headers = parse_head(head)
+        if status not in _INTERIM_STATUSES or not record.raw_stream.limit:
+            return Exchange(
+                url_of(record), "GET", status, head, headers, fetched_at=date_of(record)
+            )
+
+
+def date_of(record: Record) -> str | None:
+    date = record.rec_headers.get_header("WARC-Date")
+    return re.sub(r"\.[0-9]+", "", date) if date else None
+
+
+def _next_head(record: Record) -> bytes:
     head = bytearray()
     while len(head) < _LONGEST_HEAD and (line := record.raw_stream.readline(_LONGEST_HEAD)):
         head += line
         if line in (b"\r\n", b"\n"):
             break
-    status, headers = parse_head(bytes(head))
-    date = record.rec_headers.get_header("WARC-Date")
-    fetched_at = date and re.sub(r"\.[0-9]+", "", date)
-    return Exchange(url_of(record), "GET", status, bytes(head), headers, fetched_at=fetched_at)
-
-
-def exchange_of(record: Record, limit: int, partial: bool = False) -> Exchange:
-    """A response record's exchange, with the body if it is a page. Raises FaultError."""
-    exchange = head_of(record)
-    exchange.partial = partial
-    if may_be_page(exchange):
-        exchange.body = body_of(record, exchange, limit)
-    return exchange
-
-
-def body_of(record: Record, exchange: Exchange, limit: int) -> bytes | None:
-    stream = record.raw_stream
-    if "chunked" in (exchange.header("transfer-encoding") or "").lower():
-        stream = ChunkedDataReader(stream)
-    body = Body(exchange, limit)
-    while body.wanted and (data := stream.read(_BLOCK)):
-        body.add(data)
-    if not is_whole(record):
-        raise FaultError("truncated", "The archive ends inside this record.")
-    return body.so_far() if exchange.partial else body.finish()
+    return bytes(head)

@@ -54,6 +54,23 @@ def test_the_archive_is_standard_and_holds_the_bytes_as_received(crawl, site):
     assert b"location: /caf\xe9" in whole and b"s3cret" not in whole
 
 
+def test_no_record_makes_a_replay_tool_wait_for_a_body_or_take_a_head_for_a_get(scrapy, site):
+    site.routes["/"] = page("Home", "/old", body="<img src=/a.png>")
+    site.routes["/a.png"] = reply(b"\x89PNG", content_type="image/png")
+    scrapy("crawl", "site", url=site.url, out="crawl", archive=True)
+    methods, answers = {}, {}
+    with (scrapy.folder / "crawl/archive.warc.gz").open("rb") as file:
+        for record in ArchiveIterator(file):
+            header = record.rec_headers.get_header
+            if record.rec_type == "request":
+                methods[header("WARC-Record-ID")] = record.http_headers.protocol
+            elif record.rec_type == "response":
+                held = str(len(record.raw_stream.read()))
+                assert record.http_headers.get_header("Content-Length", held) == held
+                answers[header("WARC-Target-URI")] = methods.get(header("WARC-Concurrent-To"))
+    assert (answers[site.url], answers[site.url + "a.png"]) == (None, "HEAD")
+
+
 def test_replay_gives_the_live_rows_with_no_network(scrapy, crawl, site):
     site.seen.clear()
     assert scrapy.rows("replay", path=crawl) == Rows(crawl / "pages.jsonl")

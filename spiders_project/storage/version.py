@@ -1,0 +1,2 @@
+"""The version of what is stored: crawl folders, archives and shared jobs."""
+FORMAT_VERSION = 1
