@@ -1,15 +1,25 @@
 """A crawl as four tables: pages, links, images and findings."""
+from collections import Counter
 from pathlib import Path
 from typing import Any, Iterator, get_type_hints
 
 from ..arguments import COLUMN_PREFIX
-from ..errors import optional_library
-from ..items import Image, Link, Row, Text
+from ..items import OUTCOMES, Image, Link, Row, Text
 from ..storage.columns import Column, Table, page_columns, without_none
-from ..storage.tables import new_table
+from ..storage.files import replacing
+from ..storage.parquet import load_pyarrow, write_parquet
+from ..storage.tables import AUDIT_WORKBOOK, write_csv
+from ..storage.workbook import Workbook
 from .audit import Audit
 from .census import Census
 
+_TABLES = "findings", "pages", "links", "images"
+_OF_SUMMARY = [
+    Column("section", str),
+    Column("name", str),
+    Column("count", int),
+    Column("note", Text),
+]
 _SCORES = Column("inlinks", int), Column("link_score", float)
 _OF_TARGET = Column("outcome", str), Column("status", int), Column("size", int)
 _OF_FINDINGS = {
@@ -33,24 +43,50 @@ def table_of(audit: Audit, name: str) -> Table:
 def check_format(format: str) -> None:
     """Raises UserError if the tables could not be written at the end of the crawl."""
     if format == "parquet":
-        optional_library("pyarrow", "parquet", "Parquet")
+        load_pyarrow()
 
 
 def write_tables(audit: Audit, folder: Path, format: str) -> None:
-    if format == "csv":
+    if format == "csv":  # findings.csv is in every crawl folder
         for name in ("pages", "links", "images"):
-            columns, lines = table_of(audit, name)
-            with new_table(folder / f"{name}.csv", [each.name for each in columns]) as write_line:
-                for line in lines:
-                    write_line(line)
+            write_csv(folder / f"{name}.csv", table_of(audit, name))
+    elif format == "parquet":
+        for name in _TABLES:
+            write_parquet(folder / f"{name}.parquet", table_of(audit, name))
+    elif format == "xlsx":
+        with replacing(folder / AUDIT_WORKBOOK) as draft, draft.open("wb") as file:
+            book = Workbook()
+            book.add_table("summary", _summary(audit))
+            for name in _TABLES:
+                book.add_table(name, table_of(audit, name))
+            book.save(file)
+
+
+def _summary(audit: Audit) -> Table:
+    record, rows = audit.census.record or {}, audit.census.rows.values()
+    source = (record.get("arguments", {}).get(name) for name in ("url", "file", "path", "sitemap"))
+    outcomes = Counter(row.outcome for row in rows)
+    lines: list[tuple[Any, ...]] = [
+        ("crawl", "source", None, next(filter(None, source), audit.rows_path.name)),
+        ("crawl", "started", None, record.get("started_at")),
+        ("crawl", "URLs", len(rows), None),
+        ("crawl", "pages", len(audit.census.pages), None),
+        *(("coverage", "not checked", None, gap) for gap in audit.coverage.gaps),
+        *(("outcome", outcome, outcomes[outcome], None) for outcome in OUTCOMES),
+    ]
+    for findings, section in (audit.findings, None), (audit.ignored, "ignored"):
+        for each in findings:
+            note = f"{each.kind.title}. {each.kind.advice}"
+            lines.append((section or each.kind.severity, each.kind.code, len(each.cases), note))
+    return Table(_OF_SUMMARY, lines)
 
 
 def _pages(census: Census) -> Table:
     columns = page_columns(_extra_fields(census), _SCORES)
-    scores = getattr(census, "link_scores", {})
+    inlinks, scores = census.inlinks, census.link_scores
 
     def line_of(row: Row) -> tuple[Any, ...]:
-        values = {"inlinks": census.inlinks[row.url], "link_score": scores.get(row.url)}
+        values = {"inlinks": inlinks[row.url], "link_score": scores.get(row.url)}
         values.update(row.with_columns())
         return tuple(values.get(column.name) for column in columns)
 

@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from ..items import FIELD_NAMES, Row
+from .columns import Table, flattener
 from .files import replacing
 
+AUDIT_WORKBOOK = "audit.xlsx"
 TABLE_NAMES = (
-    *("pages.csv", "links.csv", "images.csv", "audit.xlsx"),
+    *("pages.csv", "links.csv", "images.csv", AUDIT_WORKBOOK),
     *("pages.parquet", "links.parquet", "images.parquet", "findings.parquet"),
 )
+LONGEST_CELL = 32_767  # in Excel
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
 
 WriteLine = Callable[[Iterable[Any]], None]
@@ -30,16 +33,26 @@ def page_cells(row: Row, header: Sequence[str]) -> list[Any]:
     return [values.get(name) for name in header]
 
 
-def line_writer(file: Any) -> WriteLine:
-    write = csv.writer(file).writerow
+def within_cell_limit(text: str) -> str:
+    """Excel counts in UTF-16, where an emoji is two characters."""
+    if 2 * len(text) <= LONGEST_CELL:
+        return text
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * LONGEST_CELL:
+        return text
+    return units[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+def text_cell(text: str) -> str:
+    """Crawled text as a CSV cell that a spreadsheet neither runs nor spills into the next row."""
+    return within_cell_limit("'" + text if text[:1] in _FORMULA_STARTS else text)
+
+
+def line_writer(file: Any, **dialect: Any) -> WriteLine:
+    write = csv.writer(file, **dialect).writerow
 
     def write_line(cells: Iterable[Any]) -> None:
-        write(
-            [
-                "'" + cell if type(cell) is str and cell[:1] in _FORMULA_STARTS else cell
-                for cell in cells
-            ]
-        )
+        write([text_cell(cell) if type(cell) is str else cell for cell in cells])
 
     return write_line
 
@@ -51,6 +64,12 @@ def new_table(path: Path, header: Iterable[str]) -> Iterator[WriteLine]:
         write_line = line_writer(file)
         write_line(header)
         yield write_line
+
+
+def write_csv(path: Path, table: Table) -> None:
+    with new_table(path, [column.name for column in table.columns]) as write_line:
+        for cells in map(flattener(table.columns), table.lines):
+            write_line(cells)
 
 
 def write_tables(folder: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:

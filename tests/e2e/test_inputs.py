@@ -207,4 +207,5 @@ def test_columns_are_read_from_the_decoded_page(scrapy, serve):
     assert extra == {"/": {"price": "五百 円", "none": None}, "/gone": None}
     table = read_table(scrapy.folder / "a.csv")
     assert [line["price"] for line in table] == ["五百 円", ""]
-    assert read_table(scrapy.folder / "crawl/pages.csv") == table
+    pages = read_table(scrapy.folder / "crawl/pages.csv")
+    assert [{name: line[name] for name in table[0]} for line in pages] == table
