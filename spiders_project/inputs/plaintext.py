@@ -49,17 +49,22 @@ _HOST_LINE = re.compile(
     re.I,
 )
 # Real top-level domains that, on a line of their own, more often end the name of a file.
-_FILE_ENDINGS = frozenset("py sh md so zip mov java".split())
+_FILE_ENDINGS = frozenset(
+    "py sh md so zip mov java rs cc ps mk ml pm tf sc am ac pub map cab".split()
+)
 
 
-def find_urls(lines: Iterable[str]) -> Iterator[str]:
-    """Every URL in order, repeats included. One that a browser would refuse is left as written."""
+def find_urls(lines: Iterable[str], hosts: bool = True) -> Iterator[str]:
+    """Every URL in order, repeats included. One that a browser would refuse is left as written.
+
+    With `hosts`, a line that is only a host name counts.
+    """
     for line in lines:
         if "." not in line and ":" not in line and "localhost" not in line:
             continue
         line = line.replace("&amp;", "&").replace("\\/", "/")  # as in HTML and JSON
         bare = line.strip()
-        if len(bare) < 2000 and (_is_host_line(bare) or _is_whole_url(bare)):
+        if len(bare) < 2000 and ((hosts and is_host_line(bare)) or _is_whole_url(bare)):
             yield typed_url(bare) or bare
         elif "://" in line or "ww." in line or "WW." in line:
             found = [typed_url(written) or written for written in _urls_in_prose(line)]
@@ -68,13 +73,15 @@ def find_urls(lines: Iterable[str]) -> Iterator[str]:
             yield from found
 
 
-def _is_host_line(line: str) -> bool:
+def is_host_line(line: str, may_name_file: bool = True) -> bool:
+    """Whether it is a URL without its scheme, such as `example.com/a`."""
     found = _HOST_LINE.fullmatch(line)
     if not found or not found["suffix"]:
         return found is not None
     suffix = found["suffix"].lower()
-    if suffix in _FILE_ENDINGS and not found["rest"] and not line.lower().startswith("www."):
-        return False
+    if may_name_file and suffix in _FILE_ENDINGS:
+        if "/" not in found["rest"] and not line.lower().startswith("www."):
+            return False
     return is_top_level_domain(suffix)
 
 

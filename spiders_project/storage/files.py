@@ -2,7 +2,7 @@
 import os
 from contextlib import contextmanager
 from functools import partial
-from io import IncrementalNewlineDecoder
+from io import IncrementalNewlineDecoder, StringIO
 from itertools import chain
 from pathlib import Path
 from typing import IO, Iterator
@@ -13,9 +13,11 @@ from ..web.encodings.webcodecs import Decoder
 _BLOCK = 1024**2
 
 
-def text_blocks(file: IO[bytes], given_encoding: str | None) -> Iterator[str]:
-    """A file's text in pieces, its encoding chosen as a page's is, and every line end as LF."""
-    line_ends = IncrementalNewlineDecoder(None, translate=True)
+def text_blocks(
+    file: IO[bytes], given_encoding: str | None, translate: bool = True
+) -> Iterator[str]:
+    """A file's text in pieces, its encoding chosen as a page's is. `translate` ends lines in LF."""
+    line_ends = IncrementalNewlineDecoder(None, translate)
     blocks = iter(partial(file.read, _BLOCK), b"")
     for block in blocks:
         if is_plain_ascii(block) and b"\0" not in block and b"\x1b" not in block[-2:]:
@@ -41,6 +43,19 @@ def text_lines(file: IO[bytes], given_encoding: str | None) -> Iterator[str]:
             yield rest[:cut]
             rest = rest[cut:]
     yield rest
+
+
+def whole_lines(file: IO[bytes], given_encoding: str | None) -> Iterator[str]:
+    """The lines, however long, each with the end that it has in the file."""
+    pieces: list[str] = []
+    for block in text_blocks(file, given_encoding, translate=False):
+        for piece in StringIO(block, newline=""):
+            pieces.append(piece)
+            if piece.endswith(("\n", "\r")):
+                yield "".join(pieces)
+                pieces.clear()
+    if pieces:
+        yield "".join(pieces)
 
 
 @contextmanager

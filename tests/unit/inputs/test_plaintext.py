@@ -1,4 +1,4 @@
-"""URLs in prose, lists and tables."""
+"""URLs in prose and mail."""
 import io
 from email.message import EmailMessage
 
@@ -6,16 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spiders_project.inputs.formats import urls_in_text
 from spiders_project.inputs.plaintext import find_urls
-from spiders_project.inputs.url_list import UrlList
+from spiders_project.inputs.source import Source
 
 A, B = "http://example.com/a", "https://example.org/b?x=1"
-
-
-def urls_in_file(data, name="list.txt"):
-    found = UrlList()
-    found.read(io.BytesIO(data), name, None, lambda url: True)
-    return list(found)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +35,9 @@ def urls_in_file(data, name="list.txt"):
         (f"{A}/Yahoo!", [A + "/Yahoo!"]),
         (f"{A}/Don’t", [A + "/Don%E2%80%99t"]),
         ("setup.py", []),
+        ("main.rs", []),
+        ("main.rs:12", []),
+        ("docs.rs/serde", ["http://docs.rs/serde"]),
         ("Mail me@www.example.com or read README.md, e.g. v1.2", []),
     ],
 )
@@ -47,31 +45,8 @@ def test_prose(line, expected):
     assert list(find_urls([line])) == expected
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
-@pytest.mark.parametrize("separator", ",;\t")
-def test_a_table_however_it_was_saved(separator, codec, line_end):
-    rows = [["今月のリンクの一覧です"], [], ["name", "url", "n"], ["お茶", A, "1"], ["", "", ""]]
-    rows += [['"Cups, all"', f'"{B}"', "2"], ["Again", A, "3"], ["Host", "example.net", "4"]]
-    text = line_end.join(separator.join(row) for row in rows)
-    assert urls_in_file(text.encode(codec), "links.csv") == [A, B, "http://example.net/"]
-
-
-@pytest.mark.parametrize("name", ["-", "links.csv"])
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"name,url,n\nOne\ttab,{A},1\nTwo,{B},2",
-        f"url;price\n{A};1,50\n{B};2,50",
-        f'url,title\n{A},"Hello, world"\n{B},Bye',
-    ],
-)
-def test_what_a_cell_holds_does_not_change_the_separator(text, name):
-    assert urls_in_file(text.encode(), name) == [A, B]
-
-
 @pytest.mark.parametrize("coding", ["quoted-printable", "base64", "8bit"])
-def test_a_mailbox(coding):
+def test_a_mailbox(urls_in_file, coding):
     urls, mailbox = [B + "&long=" + "g" * 90, A], b""
     for url in urls:
         message = EmailMessage()
@@ -81,14 +56,14 @@ def test_a_mailbox(coding):
     assert urls_in_file(mailbox) == urls
 
 
-def test_a_line_of_megabytes():
+def test_a_line_of_megabytes(urls_in_file):
     urls = [f"{A}{number}" for number in range(6000)]
     assert urls_in_file(("と書きました。" * 50).join(urls).encode("cp932")) == urls
 
 
 def test_a_file_of_long_lines_is_not_read_far_ahead():
-    file, positions = io.BytesIO(f"{A} {'word ' * 20_000}\n".encode() * 150), []
-    UrlList().read(file, "log.txt", None, lambda url: positions.append(file.tell()))
+    file = io.BytesIO(f"{A} {'word ' * 20_000}\n".encode() * 150)
+    positions = [file.tell() for _ in urls_in_text(Source(file, "log.txt", ".txt", None))]
     assert len(positions) == 150 and positions[0] < positions[-1] / 3
 
 

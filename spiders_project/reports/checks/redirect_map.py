@@ -1,0 +1,71 @@
+"""Findings about a redirect map: a list that says where each old URL should end."""
+import re
+from typing import Iterator
+from urllib.parse import unquote_to_bytes
+
+from ...items import Row
+from ...web.urls import origin_of, target_of
+from ..census import Census
+from ..findings import Case, finding
+
+_TEMPORARY = (302, 303, 307)
+_HOME = re.compile(r"/(?:(?:index|default)\.[a-z]+)?", re.I)
+_FEWEST_SENT_HOME = 3
+
+
+def ends_at(row: Row, wanted: str) -> bool | None:
+    """None if the crawl could not follow it to its end. `//host/path` allows either scheme."""
+    end = row.final_url or row.url
+    if wanted.startswith("//"):
+        end = end.partition(":")[2]
+    if unquote_to_bytes(end) == unquote_to_bytes(wanted):
+        return True
+    return None if row.outcome in ("blocked", "skipped") else False
+
+
+def _mapped(census: Census) -> Iterator[Row]:
+    return (row for row in census.rows.values() if row.expected_url)
+
+
+def _is_home(url: str) -> bool:
+    return bool(origin_of(url) and _HOME.fullmatch(target_of(url)))
+
+
+@finding(
+    "error",
+    "Old URLs that end at the wrong place",
+    "These do not end where the redirect map says. Correct the redirect, or else the map.",
+)
+def wrong_target(census: Census) -> Iterator[Case]:
+    for row in _mapped(census):
+        targets = (row.expected_url or "").split("\n")
+        if missed := [wanted for wanted in targets if ends_at(row, wanted) is False]:
+            got = row.final_url if row.redirects else "no redirect"
+            cause = f" ({row.cause})" if row.cause else ""
+            yield Case(row.url, f"Wanted {' and '.join(missed)}, got {got}{cause}")
+
+
+@finding(
+    "warning",
+    "Old URLs that redirect only temporarily",
+    "Search engines keep the old URL after a temporary redirect. Answer with 301 or 308.",
+)
+def temporary_redirect(census: Census) -> Iterator[Case]:
+    for row in _mapped(census):
+        if hop := next((hop for hop in row.redirects if hop["status"] in _TEMPORARY), None):
+            yield Case(row.url, f"{hop['url']} answers {hop['status']}")
+
+
+@finding(
+    "warning",
+    "Many old pages sent to the home page",
+    "Search engines treat these as missing, and visitors lose their place."
+    " Redirect each to the page that replaces it, or answer 410.",
+)
+def redirect_to_home(census: Census) -> Iterator[Case]:
+    cases = [
+        Case(row.url, f"It ends at {row.final_url}")
+        for row in _mapped(census)
+        if row.outcome == "redirect" and _is_home(row.final_url or "") and not _is_home(row.url)
+    ]
+    return iter(cases if len(cases) >= _FEWEST_SENT_HOME else ())
