@@ -5,7 +5,6 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..errors import UserError
 from ._shell import WITHOUT_SPIDERS, plain_errors
 
 
@@ -13,7 +12,7 @@ class Command(ScrapyCommand):
     default_settings = WITHOUT_SPIDERS
 
     def syntax(self) -> str:
-        return "PATH [-o FILE]"
+        return "PATH [-o FILE] [--format csv|xlsx|parquet]"
 
     def short_desc(self) -> str:
         return "Write the audit report of a crawl folder or a JSON lines file"
@@ -23,27 +22,22 @@ class Command(ScrapyCommand):
         parser.add_argument(
             "-o", "--output", metavar="FILE", help="default: report.html by the rows"
         )
+        parser.add_argument(
+            "--format", choices=("csv", "xlsx", "parquet"), help="also write the tables beside it"
+        )
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        from ..reports.audit import load_audit, write_findings
-        from ..reports.report_page import write_report
-        from ..storage.folder import FINDINGS, REPORT, ROWS, read_record
+        from ..reports.audit import load_audit
+        from ..reports.report_files import ReportFiles
+        from ..reports.tables import check_format
+        from ..storage.folder import REPORT, ROWS
 
         if len(args) != 1:
             raise UsageError("Name one crawl folder or rows file.", print_help=False)
         with plain_errors(self):
+            if opts.format:
+                check_format(opts.format)
             rows = Path(args[0], ROWS) if Path(args[0]).is_dir() else Path(args[0])
-            report = Path(opts.output or rows.with_name(REPORT))
-            if report.suffix.lower() not in (".html", ".htm"):
-                raise UserError(
-                    f"The report is HTML, so -o must end in .html, and {report} does not."
-                )
-            if read_record(report.parent) and not rows.samefile(report.with_name(ROWS)):
-                raise UserError(
-                    f"{report.parent} holds another crawl's {FINDINGS}. Use another -o."
-                )
-            audit = load_audit(rows)
-            report.parent.mkdir(parents=True, exist_ok=True)
-            write_findings(audit, report.with_name(FINDINGS))
-            write_report(audit, report)
-            print(f"Wrote {report} and {report.with_name(FINDINGS)}")
+            files = ReportFiles(Path(opts.output or rows.with_name(REPORT)), rows)
+            *others, last = map(str, files.write(load_audit(rows), opts.format))
+            print(f"Wrote {', '.join(others)} and {last}")

@@ -1,34 +1,40 @@
 """Writes report.html."""
 import hashlib
+import re
 from base64 import b64encode
 from collections import Counter
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Sequence
 
-import orjson
 from markupsafe import Markup
 
 from .. import __version__
-from ..items import OUTCOMES
 from ..storage.files import replacing
 from ..web.urls import origin_of
 from .audit import Audit
 from .census import Census
-from .charts import charts_of
+from .charts import tiles_and_charts
 from .rendering import render, resource
+from .report_data import report_data
+from .report_data.cases import listed_findings
+from .verdict import broken_elsewhere, verdict_of
 
-CASES_SHOWN = 100
-SOURCES_SHOWN = 5
-TABLE_ROWS = 200_000
-_LONGEST_TITLE = 200
-_WORST_FIRST = ("broken", "blocked", "skipped", "redirect", "ok")
+LIBRARIES = ("preact", "htm", "fflate")
+# Each comes after those that it imports.
+SCRIPTS = (
+    "parts rows wording route csv widgets faults links folders query"
+    " table-view url-sections url-view findings-view tree-view main"
+).split()
+_IMPORT_OR_EXPORT = re.compile(r"^import [^;]*;\n|^export ", re.M)
 
 
-def write_report(audit: Audit, report: Path) -> None:
-    census, findings, rows = audit.census, audit.findings, audit.rows_path
-    site = _main_site(census)
-    script = resource("table.js")
+def write_report(audit: Audit, report: Path, companions: Sequence[str] = ()) -> None:
+    """`companions` are the digests of the files written with it: see report_files.py."""
+    census, rows = audit.census, audit.rows_path
+    site, script = _main_site(census), _script()
+    findings = listed_findings(audit)
+    data = report_data(audit, findings)
+    tiles, charts = tiles_and_charts(census)
     with replacing(report) as draft, draft.open("wb") as file:
         render(
             "report.html",
@@ -36,18 +42,15 @@ def write_report(audit: Audit, report: Path) -> None:
             site=site,
             name=site.partition("://")[2] or rows.absolute().parent.name,
             date=max(row.fetched_at or "" for row in census.rows.values())[:10],
-            caveats=audit.coverage.gaps,
-            total=len(census.rows),
-            pages=len(census.pages),
-            outcomes={
-                **dict.fromkeys(OUTCOMES, 0),
-                **Counter(row.outcome for row in census.rows.values()),
-            },
-            charts=charts_of(census),
+            verdict=verdict_of(audit),
+            coverage=audit.coverage,
+            broken_elsewhere=broken_elsewhere(audit),
+            tiles=tiles,
+            charts=charts,
             findings=findings,
-            table=_table_json(census),
+            data=data,
+            companions=companions,
             rows_file=rows.name,
-            limits={"cases": CASES_SHOWN, "sources": SOURCES_SHOWN, "table": TABLE_ROWS},
             script=Markup(script),
             script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             version=__version__,
@@ -61,22 +64,14 @@ def _main_site(census: Census) -> str:
     return str(origin) if origin and 2 * count > origins.total() else ""
 
 
-def _table_json(census: Census) -> Markup:
-    # If the table cannot hold them all, the URLs in trouble are the ones to keep.
-    rows = sorted(census.rows.values(), key=lambda row: _WORST_FIRST.index(row.outcome))
-    table: list[Any] = [
-        (
-            row.url,
-            row.outcome,
-            row.cause or row.status,
-            (row.title or "")[:_LONGEST_TITLE],
-            row.content_type,
-            row.depth,
-            census.inlinks[row.url],
-            row.size,
-            row.elapsed_ms,
+def _script() -> str:
+    """The modules as one script. They share a scope, so their top-level names must differ."""
+    libraries = [
+        "/*! {}\n{}*/\n{}\n;".format(
+            name, resource(f"vendor/{name}-LICENSE.txt"), resource(f"vendor/{name}.js")
         )
-        for row in islice(rows, TABLE_ROWS)
+        for name in LIBRARIES
     ]
-    # With no < in it, the text cannot end its script element.
-    return Markup(orjson.dumps(table).decode().replace("<", "\\u003c"))
+    modules = [_IMPORT_OR_EXPORT.sub("", resource(f"scripts/{name}.js")) for name in SCRIPTS]
+    script = "\n".join([*libraries, '(() => {\n"use strict";', *modules, "})();"])
+    return script.replace("\r\n", "\n")  # as a browser does before it checks the hash
