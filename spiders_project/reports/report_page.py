@@ -14,6 +14,7 @@ from ..web.urls import origin_of
 from .audit import Audit
 from .census import Census
 from .charts import tiles_and_charts
+from .diff import changes_since
 from .rendering import render, resource
 from .report_data import report_data
 from .report_data.cases import listed_findings
@@ -49,6 +50,9 @@ def write_report(audit: Audit, report: Path, companions: Sequence[str] = ()) -> 
             charts=charts,
             findings=findings,
             data=data,
+            rows=census.rows,
+            since=census.record and census.record["arguments"].get("since"),
+            changes=changes_since(audit),
             companions=companions,
             rows_file=rows.name,
             script=Markup(script),

@@ -6,6 +6,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from spiders_project.reports import report_data
+from spiders_project.storage.rows import json_line
 
 from ..reading_reports import Reader, report_of
 from ..running import ROOT
@@ -209,6 +210,21 @@ def test_the_tree_opens_and_filters_the_table(reader, report):
     reader.find("[aria-expanded=false]").click()
     reader.click("green/")
     assert reader.column("URL") == ["/teas/green/茶"]
+
+
+def test_changes_since_an_earlier_crawl(reader, tmp_path):
+    earlier = tmp_path / "earlier.jsonl"
+    before = page("/", "/a", "/b", title="Old"), page("/a"), page("/b")
+    earlier.write_bytes(b"".join(map(json_line, before)))
+    rows = [page("/", "/a", "/c", title=ATTACK), gone("/a"), page("/c", content_hash="/b")]
+    reader.open(report_of(tmp_path, rows, arguments={"since": str(earlier)})).click("Changes")
+    assert reader.texts("h3")[0] == "New errors: 1"
+    assert f"/ title Old → {ATTACK}" in reader.texts("#changes li")
+    reader.click("/a")
+    assert reader.texts("#links-in li") == ["/ “Tea”"]
+    earlier.unlink()
+    reader.open(report_of(tmp_path, rows, arguments={"since": str(earlier)}))
+    assert "could not be read" in reader.text("#checked")
 
 
 def test_the_keyboard_keeps_its_place(reader, report):
