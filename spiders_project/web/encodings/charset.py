@@ -5,12 +5,13 @@ partial download reach the same choice as a whole one.
 """
 import codecs
 import re
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
-from .declarations import encoding_in_content_type, encoding_in_markup, language_in_markup
+from .declarations import encoding_in_content_type, encoding_in_markup
+from .languages import OTHER_ENCODINGS, WESTERN, Language, language_of
+from .latin import expected_latin, guess_latin
 from .webcodecs import Decoder
 
-WESTERN = "windows-1252"
 SAMPLE_BYTES = 2048
 SAMPLED_SPAN = 128 * 1024
 
@@ -21,21 +22,11 @@ _WORD = re.compile(rb"[\x80-\xff][0-9@-~\x80-\xff]*")
 # Latin scripts put an accent here and there. Others fill whole words with non-ASCII bytes.
 _OTHER_SCRIPT = re.compile(rb"(?:[\x80-\xff]{2}|[\x81-\xc6][@-~]){2,}[\x80-\xff]?|[\xc0-\xff]{3}")
 _JAPANESE_LEAD = re.compile(rb"[\x81-\x83\x87-\x90]")  # all but unused in Western text
-_C1_BYTE = re.compile(rb"[\x80-\x9f]")
-_MAYBE_HUNGARIAN = re.compile(rb"[\xf5\xfb]")  # ő and ű, or else õ and û
+_WITHOUT_LATIN = re.compile(rb"(?:[^A-Za-z\x80-\xff]*[\x80-\xff]{2,}(?![\x80-\xff]))+[^A-Za-z]*")
 _CJK_OR_UTF8 = re.compile(rb"(?:[\xc2-\xdf][\xa1-\xbf]){2,4}")
 _WESTERN_IN_UTF8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x84][\x80-\xbf]")
 _PAIRED = re.compile(rb"[\x80-\xff]{2}(?![a-z])")
 _BAD_CHARACTER = re.compile("[\ufffd\x80-\x9f\uf8f0-\uf8f3]")
-_LANGUAGE_ENCODINGS = {
-    **dict.fromkeys(("cs", "sk", "pl", "hu", "sl", "hr", "ro"), ("iso-8859-2", "windows-1250")),
-    **dict.fromkeys(("lt", "lv"), ("windows-1257",)),
-    "tr": ("windows-1254",),
-    "ar": ("windows-1256",),
-    "ja": ("shift_jis", "euc-jp"),
-    "ko": ("euc-kr",),
-    "zh": ("gbk", "big5"),
-}
 
 
 class Choice(NamedTuple):
@@ -44,18 +35,23 @@ class Choice(NamedTuple):
     declared: str | None
 
 
-def decode_page(body: bytes, content_type: str | None, given: str | None) -> tuple[str, Choice]:
-    choice = choose(body, encoding_in_content_type(content_type), encoding_in_markup(body), given)
+def decode_page(
+    body: bytes, content_type: str | None, given: str | None, url: str = ""
+) -> tuple[str, Choice]:
+    header, meta = encoding_in_content_type(content_type), encoding_in_markup(body)
+    choice = choose(body, header, meta, given, url)
     return Decoder(choice.encoding).decode(body, final=True).removeprefix("\ufeff"), choice
 
 
-def choose(body: bytes, header: str | None, meta: str | None, given: str | None) -> Choice:
+def choose(
+    body: bytes, header: str | None, meta: str | None, given: str | None, url: str = ""
+) -> Choice:
     declared = header or meta
     for bom, encoding in _BOMS.items():
         if body.startswith(bom):
             return Choice(encoding, "bom", declared)
     labels = [label for label in dict.fromkeys((header, meta)) if label]
-    encoding = _self_evident(body, labels) or _weigh(body, labels, given)
+    encoding = _self_evident(body, labels) or _weigh(body, labels, given, url)
     claims = (("header", header), ("meta", meta), ("given", given))
     source = next((source for source, claim in claims if claim == encoding), "detected")
     return Choice(encoding, source, declared)
@@ -104,7 +100,7 @@ def _self_evident(body: bytes, labels: list[str]) -> str | None:
     return "utf-8" if pasted and labels in ([], ["utf-8"]) else None
 
 
-def _weigh(body: bytes, labels: list[str], given: str | None) -> str:
+def _weigh(body: bytes, labels: list[str], given: str | None, url: str) -> str:
     labels = [label for label in labels if not label.startswith("utf-16")]
     if body.isascii():
         return next(iter(labels), given or WESTERN)
@@ -115,35 +111,39 @@ def _weigh(body: bytes, labels: list[str], given: str | None) -> str:
     if len(trusted) == 1 and (WESTERN not in fitting or trusted[0] not in _MULTI_BYTE):
         return trusted[0]
     if trusted and (WESTERN not in fitting or _is_other_script(sample)):
-        return trusted[0] if len(trusted) == 1 else _settle_dispute(sample, *trusted)
+        return trusted[0] if len(trusted) == 1 else _settle_dispute(body, sample, *trusted)
     if given and not fitting and _fits(sample, given):
         return given
-    return _guess(sample, language_in_markup(body), labelled_western=WESTERN in fitting)
+    return _guess(body, sample, language_of(body, url), labelled_western=WESTERN in fitting)
 
 
-def _settle_dispute(sample: bytes, header: str, meta: str) -> str:
-    return meta if _guess(sample, "", labelled_western=False) == meta else header
+def _settle_dispute(body: bytes, sample: bytes, header: str, meta: str) -> str:
+    return meta if _guess(body, sample, Language(), labelled_western=False) == meta else header
 
 
-def _guess(sample: bytes, language: str, labelled_western: bool) -> str:
-    likely = _LANGUAGE_ENCODINGS.get(language.partition("-")[0], ())
-    candidates = [encoding for encoding in likely if _fits(sample, encoding)]
-    if candidates and candidates[0] not in _MULTI_BYTE and not labelled_western:
-        return candidates[0]
-    latin = not _is_other_script(sample)
-    if latin and not (len(sample) > 200 and _MAYBE_HUNGARIAN.search(sample)):
-        return WESTERN
+def _guess(body: bytes, sample: bytes, language: Language, labelled_western: bool) -> str:
+    words = _sample_in_context(body)
+    if latin := expected_latin(words, language, labelled_western):
+        return latin
+    expected = [each for each in OTHER_ENCODINGS.get(language.code, ()) if _fits(sample, each)]
+    # A character or two is too little to show another script, unless one is expected.
+    may_be_expected = expected and not labelled_western and _WITHOUT_LATIN.fullmatch(words)
+    if not (may_be_expected or _is_other_script(sample)):
+        return guess_latin(words, labelled_western)
 
     from . import detector  # slow to import, and most crawls never guess
 
-    if latin:
-        if not detector.is_hungarian(sample):
-            return WESTERN
-        return "windows-1250" if _C1_BYTE.search(sample) else "iso-8859-2"
-    candidates = [encoding for encoding in candidates if encoding in _MULTI_BYTE] or [
-        encoding for encoding in detector.NON_LATIN if _fits(sample[:256], encoding)
-    ]
+    candidates = [each for each in detector.NON_LATIN if _fits(sample[:256], each)]
+    if language.is_declared and expected and expected[0] in _MULTI_BYTE:
+        candidates = expected
     guess, confidence = detector.detect(sample, candidates)
+    if expected == ["windows-1256"]:  # chardet has no model of Arabic
+        if not labelled_western and (language.is_declared or confidence < 0.5 or len(sample) < 16):
+            return expected[0]
+    elif expected and guess not in expected and (confidence < 0.5 or len(sample) < 40):
+        rival = detector.detect(sample, expected)
+        if confidence - rival[1] < 0.5 or len(sample) < 8:
+            guess, confidence = rival
     # A label is overruled only on good evidence: a short row of accents looks like Cyrillic.
     if guess == "shift_jis":
         sure = len(_JAPANESE_LEAD.findall(sample)) > 1
@@ -153,15 +153,23 @@ def _guess(sample: bytes, language: str, labelled_western: bool) -> str:
 
 
 def _sample(body: bytes) -> bytes:
-    words: list[bytes] = []
+    return b" ".join(word[0] for word in _sampled_words(body))[:SAMPLE_BYTES]
+
+
+def _sample_in_context(body: bytes) -> bytes:
+    """The same words, each with the byte before it."""
+    words = (body[max(0, word.start() - 1) : word.end()] for word in _sampled_words(body))
+    return b" ".join(words)[:SAMPLE_BYTES]
+
+
+def _sampled_words(body: bytes) -> Iterator[re.Match[bytes]]:
     size = 0
     first = _WORD.search(body)
     for word in _WORD.finditer(body, first.start(), first.start() + SAMPLED_SPAN) if first else ():
-        words.append(word[0])
-        size += len(words[-1]) + 1
+        yield word
+        size += len(word[0]) + 1
         if size > SAMPLE_BYTES:
             break
-    return b" ".join(words)[:SAMPLE_BYTES]
 
 
 def _high_bytes(data: bytes) -> int:

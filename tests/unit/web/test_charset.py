@@ -10,6 +10,8 @@ from spiders_project.web.encodings.charset import decode_page
 
 JAPANESE = "明日の東京は晴れのち曇りで、夕方から雨が降るでしょう。"
 RUSSIAN = "Завтра в Москве будет солнечно, а к вечеру пойдёт дождь."
+CZECH = "Zítra bude v Česku slunečno, k večeru může na několika místech pršet a přijde bouřka."
+POLISH = "Jutro w Łodzi będzie słonecznie, choć późną nocą mogą wystąpić śnieżyce i mgła."
 SENTENCES = [
     (JAPANESE, "cp932", "shift_jis"),
     (JAPANESE, "euc_jp", "euc-jp"),
@@ -20,12 +22,18 @@ SENTENCES = [
     ("내일 서울은 맑다가 저녁부터 비가 오겠습니다.", "cp949", "euc-kr"),
     (RUSSIAN, "cp1251", "windows-1251"),
     (RUSSIAN, "koi8-r", "koi8-r"),
+    (CZECH, "cp1250", "windows-1250"),
+    (CZECH, "iso8859-2", "iso-8859-2"),
+    (POLISH, "cp1250", "windows-1250"),
+    (POLISH, "iso8859-2", "iso-8859-2"),
+    ("Á morgun verður þurrt veður á Suðurlandi, en það rignir síðdegis.", "cp1252", "windows-1252"),
+    ("Domani sarà più caldo, però è già così in città: può darsi.", "cp1252", "windows-1252"),
     ("Demain, le ciel sera dégagé près de la côte.", "cp1252", "windows-1252"),
 ]
 
 
-def decoded(body, header=None, given=None):
-    text, choice = decode_page(body, header and f"text/html; charset={header}", given)
+def decoded(body, header=None, given=None, url=""):
+    text, choice = decode_page(body, header and f"text/html; charset={header}", given, url)
     return text, *choice
 
 
@@ -110,6 +118,41 @@ def test_the_language_narrows_a_guess():
     assert decoded(page.encode("cp1250"))[0] == decoded(page.encode("iso8859-2"))[0] == page
 
 
+def test_the_language_tells_its_two_encodings_apart():
+    for codec in "cp1250", "iso8859-2":
+        assert decoded("<html lang=pl>Są książki".encode(codec))[0].endswith("Są książki")
+
+
+@pytest.mark.parametrize(
+    "title, codec, url",
+    [
+        ("Čaj", "cp1250", "http://caj.cz/"),
+        ("Łódź", "iso8859-2", "https://www.sklep.com.pl:8443/?a=b.cz"),
+        ("Çay bardağı", "cp1254", "http://cay.com.tr./"),
+        ("茶", "cp932", "http://cha.co.jp/"),
+        ("Да", "cp1251", "http://chai.xn--p1ai/"),
+        ("شاي أخضر", "cp1256", "http://shay.sa/"),
+    ],
+)
+def test_the_country_domain_settles_a_short_page(title, codec, url):
+    page = f"<html lang=en><title>{title}</title>"
+    assert decoded(page.encode(codec), url=url)[0] == page
+    assert decoded(page.encode(codec), url="http://tea.com/a.cz")[0] != page
+
+
+@pytest.mark.parametrize("url", ["http://a.cz/", "http://a.pl/", "http://a.jp/", "http://a.ru/"])
+def test_the_country_domain_yields_to_a_label_and_to_the_bytes(url):
+    for text in "Crème fraîche", "£5 © Søren", "¿Qué tal, señor?":
+        assert decoded(text.encode("cp1252"), "latin1", url=url)[0] == text
+    for text, codec in (RUSSIAN, "koi8-r"), (JAPANESE, "euc_jp"), ("£5 for a café", "cp1252"):
+        assert decoded(text.encode(codec), url=url)[0] == text
+
+
+def test_a_list_of_western_names_stays_western():
+    names = "Søren Kjær, José Muñoz, Hélène Lefèvre, João Gonçalves, Björn Åberg, Niccolò, 5 m³"
+    assert decoded(names.encode("cp1252"))[0] == names
+
+
 def test_a_given_encoding_yields_to_a_label_and_to_valid_utf_8():
     assert decoded(RUSSIAN.encode("koi8-r"), "koi8-r", given="shift_jis")[0] == RUSSIAN
     assert decoded(RUSSIAN.encode(), given="windows-1251")[0] == RUSSIAN
@@ -117,11 +160,12 @@ def test_a_given_encoding_yields_to_a_label_and_to_valid_utf_8():
 
 LABELS = st.none() | st.sampled_from(sorted(webencodings.LABELS))
 PIECES = [codecs.BOM_UTF16_LE, b"\x1b$B", b"\x1b(", b"<meta charset=", b"<html lang=ja", b"\x8f"]
+URLS = st.sampled_from(["", *(f"http://a.{domain}/" for domain in ("cz", "lt", "jp", "ru", "sa"))])
 
 
-@given(st.lists(st.binary() | st.sampled_from(PIECES)).map(b"".join), LABELS)
-def test_any_bytes_decode_to_storable_text(body, header):
-    text, encoding, *_ = decoded(body, header)
+@given(st.lists(st.binary() | st.sampled_from(PIECES)).map(b"".join), LABELS, URLS)
+def test_any_bytes_decode_to_storable_text(body, header, url):
+    text, encoding, *_ = decoded(body, header, url=url)
     assert text.encode().decode() == text
     assert encoding in webencodings.LABELS.values()
 
