@@ -1,6 +1,6 @@
 """A report and the files beside it, written without replacing any that are someone else's.
 
-A report lists the digests of the files that were written with it. Outside the crawl's own folder,
+A report lists the digests of the files that were written with it. Apart from the crawl's own,
 only a file that it lists, and so has not been edited since, may be replaced.
 """
 import hashlib
@@ -29,8 +29,8 @@ class ReportFiles:
         self._report, self._folder = report, report.parent
         if report.suffix.lower() not in (".html", ".htm"):
             raise UserError(f"The report is HTML, so -o must end in .html, and {report} does not.")
-        self._is_crawls_own = bool(read_record(self._folder))
-        if self._is_crawls_own and not rows.samefile(self._folder / ROWS):
+        self._record = read_record(self._folder)
+        if self._record and not rows.samefile(self._folder / ROWS):
             raise UserError(f"{self._folder} holds another crawl. Use another -o.")
         head = _head_of(report)
         earlier = _REPORT_HEAD.search(head)
@@ -59,7 +59,7 @@ class ReportFiles:
     def _place_for(self, draft: Path) -> Path:
         """The usual name, or else one that starts with the report's."""
         places = [self._folder / name for name in (draft.name, f"{self._report.stem}.{draft.name}")]
-        if self._is_crawls_own:
+        if self._is_the_crawls(draft):
             return places[0]
         own = [place for place in places if place.is_file() and _digest(place) in self._listed]
         if free := own or [place for place in places if not place.exists()]:
@@ -68,6 +68,12 @@ class ReportFiles:
             f"{places[0]} and {places[1]} were not written with {self._report.name}, or have been"
             " edited since. Move one, or use another -o."
         )
+
+    def _is_the_crawls(self, draft: Path) -> bool:
+        """Whether this is the crawl's folder, and the crawl itself writes a file of that name."""
+        if not self._record:
+            return False
+        return draft.name == FINDINGS or draft.suffix[1:] == self._record["arguments"].get("format")
 
 
 def _head_of(path: Path) -> str:

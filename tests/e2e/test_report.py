@@ -43,6 +43,9 @@ def test_tables_are_made_from_an_earlier_crawl(scrapy, sample):
     assert "crawl/pages.csv" in scrapy("report", "crawl", "--format", "csv")
     rows = (folder / "pages.jsonl").read_text().splitlines()
     assert len(read_table(folder / "pages.csv")) == len(rows)
+    (folder / "audit.xlsx").write_text("mine")  # this crawl wrote no workbook
+    assert "crawl/report.audit.xlsx" in scrapy("report", "crawl", "--format", "xlsx")
+    assert (folder / "audit.xlsx").read_text() == "mine"
 
 
 def test_a_file_of_the_users_is_not_replaced(scrapy, sample):
