@@ -21,6 +21,7 @@ def _page(
         head += f'<meta name="description" content="{description}">'
     html = (
         f'<!DOCTYPE html><html lang="{lang}"><head>{head}<title>{title}</title>'
+        '<meta name="viewport" content="width=device-width">'
         f'<link rel="stylesheet" href="/style.css"></head>'
         f'<body>{body}<p><a href="/">Kettle Lane</a></body></html>'
     )
@@ -88,9 +89,7 @@ def shop(address: str, neighbour: str) -> dict[str, Reply]:
             "Water, time and temperature.",
             "<h1>How to brew green tea</h1><p>Let the kettle cool to 70 °C. Steep for a minute.",
         ),
-        "/gift-cards.html": _page(
-            "Gift cards", None, "<h1>Gift cards</h1>", head='<meta name="robots" content="noindex">'
-        ),
+        "/gift-cards.html": _page("Gift cards", None, "<h1>Gift cards</h1>"),
         "/ja/": _page(
             "やかん通り茶舗",
             "小さな茶園のお茶をお届けします。",

@@ -1,43 +1,36 @@
-"""Findings about the pages themselves."""
-import heapq
-from collections import defaultdict
+"""Findings about a page's encoding, title, description and main heading."""
+import re
+from collections import Counter
 from operator import attrgetter
-from typing import Callable, Iterable, Iterator
+from typing import Iterator
 
-from ...items import Row
-from ...web.robots import has_directive
 from ...web.text import display_width
 from ..census import Census
-from ..findings import Case, finding
+from ..findings import FEWEST_IN_TEMPLATE, Case, by_template, finding
 
 WIDEST_TITLE, WIDEST_DESCRIPTION = 60, 160
-_RANKED = 10
+_SITE_NAME = re.compile(r" [-–—|·»:] (?:(?! [-–—|·»:] ).){1,100}$")
 
 
 def _lacking(census: Census, field: str) -> Iterator[Case]:
-    for page in census.pages:
-        if not getattr(page, field):
-            yield Case(page.url, "Missing" if getattr(page, field) is None else "Empty")
-
-
-def _groups(pages: Iterable[Row], key: Callable[[Row], str | None]) -> list[list[Row]]:
-    """Pages that share a value. Those with one canonical URL are one page, and count once."""
-    groups: defaultdict[str, dict[str, Row]] = defaultdict(dict)
-    for page in pages:
-        if value := key(page):
-            groups[value].setdefault(page.canonical or page.final_url or page.url, page)
-    shared = [list(group.values()) for group in groups.values() if len(group) > 1]
-    return sorted(shared, key=len, reverse=True)
+    cases = (
+        Case(page.url, "Missing" if getattr(page, field) is None else "Empty")
+        for page in census.indexable
+        # A page that was read only in part may have an h1 further down.
+        if not getattr(page, field) and (field != "h1" or page.content_hash)
+    )
+    # Authors write these page by page, so the template is at fault only if most pages lack them.
+    return by_template(census, cases, len(census.indexable) / 2)
 
 
 def _shared(census: Census, field: str) -> Iterator[Case]:
-    for group in _groups(census.pages, attrgetter(field)):
+    for group in census.selection.sharing(census.indexable, attrgetter(field)):
         detail = f"On {len(group):,} pages: {getattr(group[0], field)}"
-        yield from (Case(page.url, detail) for page in group)
+        yield from by_template(census, (Case(page.url, detail) for page in group))
 
 
 def _too_wide(census: Census, field: str, widest: int) -> Iterator[Case]:
-    for page in census.pages:
+    for page in census.indexable:
         text = getattr(page, field) or ""
         if 2 * len(text) > widest and (width := display_width(text)) > widest:
             yield Case(page.url, f"{width} wide: {text}")
@@ -62,9 +55,12 @@ def wrong_encoding(census: Census) -> Iterator[Case]:
     "Browsers have to guess, and may guess wrong. Declare it in a meta tag or a header.",
 )
 def missing_encoding(census: Census) -> Iterator[Case]:
-    for page in census.pages:
-        if page.encoding and not page.declared_encoding and page.encoding_source != "bom":
-            yield Case(page.url, f"Read as {page.encoding}")
+    cases = (
+        Case(page.url, f"Read as {page.encoding}")
+        for page in census.pages
+        if page.encoding and not page.declared_encoding and page.encoding_source != "bom"
+    )
+    return by_template(census, (case for case in cases if case.url not in census.selection.stubs))
 
 
 @finding(
@@ -83,26 +79,6 @@ def missing_title(census: Census) -> Iterator[Case]:
 )
 def duplicate_title(census: Census) -> Iterator[Case]:
     return _shared(census, "title")
-
-
-@finding(
-    "warning",
-    "Duplicate content",
-    "One page at several addresses splits its links. Redirect to one, or name it as the canonical.",
-)
-def duplicate_content(census: Census) -> Iterator[Case]:
-    for first, *copies in _groups(census.pages, lambda page: page.content_hash):
-        yield Case(first.url, f"The same as {copies[0].url}")
-        yield from (Case(page.url, f"The same as {first.url}") for page in copies)
-
-
-@finding(
-    "warning",
-    "Images with no alt text",
-    'Screen readers can say nothing of these. Describe each, or mark a decoration with alt="".',
-)
-def missing_alt(census: Census) -> Iterator[Case]:
-    return (Case(url, sources=sources) for url, sources in census.without_alt.items())
 
 
 @finding(
@@ -130,7 +106,23 @@ def duplicate_description(census: Census) -> Iterator[Case]:
     " Shorten it.",
 )
 def long_title(census: Census) -> Iterator[Case]:
-    return _too_wide(census, "title", WIDEST_TITLE)
+    cases = list(_too_wide(census, "title", WIDEST_TITLE))
+    endings = {}  # of the titles that would fit without
+    for case in cases:
+        page = census.rows[case.url]
+        found = _SITE_NAME.search(page.title or "") if page.markup is not None else None
+        if found and display_width(found.string[: found.start()]) <= WIDEST_TITLE:
+            endings[case.url] = f'Too wide with the ending "{found[0].strip()}"'
+    counts = Counter(endings.values())
+    return by_template(
+        census,
+        (
+            Case(
+                url, endings[url] if counts[endings.get(url, "")] >= FEWEST_IN_TEMPLATE else detail
+            )
+            for url, detail, _ in cases
+        ),
+    )
 
 
 @finding(
@@ -140,7 +132,7 @@ def long_title(census: Census) -> Iterator[Case]:
     " characters. Shorten it.",
 )
 def long_description(census: Census) -> Iterator[Case]:
-    return _too_wide(census, "description", WIDEST_DESCRIPTION)
+    return by_template(census, _too_wide(census, "description", WIDEST_DESCRIPTION))
 
 
 @finding(
@@ -149,35 +141,4 @@ def long_description(census: Census) -> Iterator[Case]:
     "Readers and screen readers look to the main heading first. Give each page one.",
 )
 def missing_h1(census: Census) -> Iterator[Case]:
-    # A page that was read only in part may have one further down.
-    return (case for case in _lacking(census, "h1") if census.rows[case.url].content_hash)
-
-
-@finding(
-    "notice",
-    "Pages marked noindex",
-    "Search engines leave these out. Remove the directive from any that should be found.",
-)
-def noindex(census: Census) -> Iterator[Case]:
-    hidden = (page for page in census.pages if has_directive(page.robots, "noindex"))
-    return (Case(page.url, page.robots or "") for page in hidden)
-
-
-@finding(
-    "ranking",
-    "Slowest pages",
-    "Visitors notice a wait of over a second. Cache or simplify any page that takes as long.",
-)
-def slowest(census: Census) -> Iterator[Case]:
-    pages = heapq.nlargest(_RANKED, census.pages, key=lambda page: page.elapsed_ms or 0)
-    return (Case(page.url, f"{page.elapsed_ms:,} ms") for page in pages if page.elapsed_ms)
-
-
-@finding(
-    "ranking",
-    "Largest pages",
-    "HTML of over a megabyte is slow on phones. Split such a page, or move inline data out of it.",
-)
-def largest(census: Census) -> Iterator[Case]:
-    pages = heapq.nlargest(_RANKED, census.pages, key=lambda page: page.size or 0)
-    return (Case(page.url, f"{page.size / 1024:,.1f} KiB") for page in pages if page.size)
+    return _lacking(census, "h1")

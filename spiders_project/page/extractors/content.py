@@ -1,0 +1,69 @@
+"""A page's content text, and the facts that stand for it where it is not kept."""
+import hashlib
+import re
+
+from ...web.sketch import sketch_of
+from ..content import content_text
+from ..extraction import Fields, Page, extractor
+from ..outline import without_line_breaks_in_words
+from .markup import noted
+from .social import social
+from .structured_data import structured_data
+
+FEW_WORDS = 50
+
+_SPACE = b" \t\n\f\r"
+_QUERY = re.compile(rb"\?\w+=\S*")
+_TO_SHAPE = bytes(32 if byte in _SPACE else 120 for byte in range(256))  # "ab c" becomes "xx x"
+_CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
+_CJK += "\U00020000-\U0003134f"
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and its neighbours: five to a word
+_RUN = re.compile(f"[{_CJK}]+")
+_OTHER_WORD = re.compile(rf"[{_UNSPACED}]{{1,5}}|\w[^\s{_UNSPACED}\u3000-\u303f\uff01-\uff0f]*")
+# All but the bytes with which those scripts' characters can start, in UTF-8.
+_SPACED_BYTES = bytes({*range(256)} - {0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0})
+_MORE_THAN_TEXT = (
+    ":is(video, audio, canvas, iframe, object, embed, frame, input[type=password],"
+    " textarea:not([name=comment]))"
+)
+
+
+@extractor(
+    *("word_count", "text", "text_hash", "text_sketch", "markup"),
+    when=lambda options: options.audit or options.text,
+)
+def content(page: Page) -> Fields:
+    text = content_text(page, _types_of(page))
+    fields: Fields = {}
+    if page.options.text:
+        fields["text"] = " ".join(without_line_breaks_in_words(text).split())
+    if page.options.audit:
+        encoded = text.replace("\xa0", " ").encode()
+        # Neither a new layout nor a new token in a URL that is shown makes a new text.
+        letters = _QUERY.sub(b"", encoded).translate(None, _SPACE)
+        words, seen = _word_count(text, encoded), {}
+        if words < FEW_WORDS and (embedded := page.tree.css_first(_MORE_THAN_TEXT)):
+            seen["more-than-text"] = embedded.tag
+        if b"Loremipsumdolorsit" in letters:
+            seen["placeholder-text"] = ""
+        fields.update(
+            word_count=words,
+            text_hash=hashlib.sha256(letters).hexdigest()[:16],
+            text_sketch=sketch_of(letters) if words else None,
+            markup=noted(page, seen),
+        )
+    return fields
+
+
+def _types_of(page: Page) -> str:
+    """With audit=false they are looked for here, so that the text is the same."""
+    tags = (page.fields if "social" in page.fields else social(page))["social"]
+    found = page.fields if "structured_data" in page.fields else structured_data(page)
+    return str([tags.get("og:type"), *(item["@type"] for item in found["structured_data"])])
+
+
+def _word_count(text: str, encoded: bytes) -> int:
+    if text.isascii() or not encoded.translate(None, _SPACED_BYTES):
+        return (b" " + encoded).translate(_TO_SHAPE).count(b" x")
+    rest, runs = _RUN.subn(" ", text)
+    return len(text) - len(rest) + runs + len(_OTHER_WORD.findall(rest))
