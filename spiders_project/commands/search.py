@@ -46,18 +46,22 @@ class Command(ScrapyCommand):
 
     def _search(self, folder: Path, query: str, opts: Namespace) -> None:
         from ..search import index
-        from ..storage.folder import ARCHIVE, ROWS
+        from ..storage.folder import ARCHIVE, ROWS, read_record
 
         if not (folder / ROWS).is_file():
             raise UserError(f"{folder} is not a crawl folder: it has no {ROWS}.")
-        if not (folder / ARCHIVE).exists() and not opts.images:
+        record = read_record(folder)
+        has_text = (folder / ARCHIVE).exists() or (record and "text" in record["arguments"])
+        if not has_text and not opts.images:
             _note(
                 "This crawl has no archive, so only titles, descriptions, main headings"
-                " and link texts are searched."
+                " and link texts are searched. Crawl with text=true or archive=true for the rest."
             )
         if not index.is_fresh(folder):
+            from ..search.building import build  # a query need not wait for the parser to load
+
             _note("Building the search index…")
-            index.build(folder, _Progress().show)
+            build(folder, _Progress().show)
             _note("The index is ready.")
         hits = index.search(folder, query, opts.images, opts.limit + 1)
         for hit in hits[: opts.limit]:

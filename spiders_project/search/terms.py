@@ -9,7 +9,10 @@ _SPACELESS = (
 _WORD = rf"(?:(?![{_SPACELESS}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"
 _TOKEN = re.compile(rf"[{_SPACELESS}]|{_WORD}")
 _SPACELESS_RUN = re.compile(f"[{_SPACELESS}]+")
-_GAP = re.compile(rf"(?<=[{_SPACELESS}])[^\w{_SPACELESS}]+(?=[{_SPACELESS}])")
+# A pattern that starts with a plain class lets the search skip ahead to it.
+_RUN_AND_GAP = re.compile(
+    rf"([{_SPACELESS}][{_SPACELESS}]*)([^\w{_SPACELESS}]+(?=[{_SPACELESS}]))?"
+)
 # A token of its own, so that the end of one word and the start of the next never match as one.
 _GAP_MARK = " \ue000 "
 _MARKS = re.compile(
@@ -36,7 +39,7 @@ def indexed(text: str) -> str:
     text = fold(text)
     if text.isascii():
         return text
-    return _SPACELESS_RUN.sub(lambda run: f" {' '.join(run[0])} ", _GAP.sub(_GAP_MARK, text))
+    return _RUN_AND_GAP.sub(lambda run: f" {' '.join(run[1])} {_GAP_MARK if run[2] else ''}", text)
 
 
 def phrases_of(query: str) -> list[str]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from spiders_project.search import index
 
-from ..running import Command
+from ..running import Command, Rows
 from ..servers import Server, moved, page
 
 PAGES = {
@@ -85,3 +85,14 @@ def test_a_stale_or_damaged_index_is_built_again(scrapy, crawl):
     assert "no archive" in said and "Nothing was found" in said
     (copy / "search.sqlite").write_text("damaged")
     assert "[family]" in scrapy("search", copy, "family")
+
+
+def test_without_an_archive_the_rows_own_text_is_searched(scrapy, crawl):
+    (copy := scrapy.folder / "copy").mkdir()
+    rows = Rows(crawl / "pages.jsonl").values()
+    lines = [{**row, "text": "Smoked over pine" * (row["title"] == "Notes")} for row in rows]
+    (copy / "pages.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    record = json.loads((crawl / "crawl.json").read_text())
+    (copy / "crawl.json").write_text(json.dumps({**record, "arguments": {"text": "true"}}))
+    said = scrapy("search", copy, "pine")
+    assert "Smoked over [pine]" in said and "no archive" not in said
