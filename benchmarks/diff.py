@@ -1,14 +1,22 @@
 """Two large crawls compared: `python -m benchmarks.diff ROWS`, in a scratch folder."""
+import json
 import resource
 import sys
 from pathlib import Path
 
 from spiders_project.items import Link, Row
+from spiders_project.storage.folder import RECORD, ROWS, new_record
 from spiders_project.storage.rows import json_line
 
 from .measure import OUT, SCRAPY, heading, line, run
 
 _LINKS = 10  # on each page
+_WRITE_FINDINGS = """
+import pathlib, sys
+from spiders_project.reports.audit import load_audit, write_findings
+folder = pathlib.Path(sys.argv[1])
+write_findings(load_audit(folder), folder / "findings.csv")
+"""
 
 
 def write_crawl(path: Path, size: int, is_edited: bool) -> None:
@@ -42,13 +50,17 @@ def _url(number: int) -> str:
 
 
 def main(size: int) -> None:
-    write_crawl(Path("old.jsonl"), size, is_edited=False)
-    write_crawl(Path("new.jsonl"), size, is_edited=True)
-    audit = "import pathlib, spiders_project.reports.audit as a; a.load_audit(pathlib.Path('%s'))"
+    for folder in Path("old"), Path("new"):
+        folder.mkdir(exist_ok=True)
+        write_crawl(folder / ROWS, size, is_edited=folder.name == "new")
+        (folder / RECORD).write_text(
+            json.dumps({**new_record("site", {}, False), "finished": True})
+        )
     heading("Work", "Seconds", "MB", "CPU seconds")
     for name, command in {
-        "One audit": [sys.executable, "-c", audit % "old.jsonl"],
-        "`diff`": [*SCRAPY, "diff", "old.jsonl", "new.jsonl"],
+        "The old crawl's findings": [sys.executable, "-c", _WRITE_FINDINGS, "old"],
+        "The new crawl's findings": [sys.executable, "-c", _WRITE_FINDINGS, "new"],
+        "`diff`": [*SCRAPY, "diff", "old", "new"],
     }.items():
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         cost = run(command)

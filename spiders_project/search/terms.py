@@ -20,7 +20,6 @@ _MARKS = re.compile(
     "\u200b-\u200d\u2060\ufe00-\ufe0f]"
 )
 _LETTERS_WITH_STROKES = dict(zip("øłđıħ", "oldih"))
-_BREAK_IN_WORD = re.compile(r"(?<=[\u3041-\u9fff])[ \t]*\r?\n[ \t]*(?=[\u3041-\u9fff])")
 _QUERY_PART = re.compile(r'["“”„]([^"“”„]*)["“”„]|(\S+)')
 
 
@@ -66,8 +65,3 @@ def pattern_for(phrases: list[str]) -> re.Pattern[str]:
         end = "" if _SPACELESS_RUN.match(tokens[-1]) else rf"(?!{edge})"
         choices.append(first + start + rest + end)
     return re.compile("|".join(choices))
-
-
-def without_line_breaks_in_words(text: str) -> str:
-    """Japanese and Chinese sources wrap lines in the middle of words."""
-    return text if text.isascii() else _BREAK_IN_WORD.sub("", text)

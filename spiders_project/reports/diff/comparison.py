@@ -36,13 +36,13 @@ class Comparison:
         new.load(database, "new")
         self._addresses = Addresses(old.sites, new.sites)
         match(database, old, new, self._addresses)
-        database.execute("CREATE TABLE changes (kind, change)")
+        database.execute("CREATE TABLE changes (kind, finding, change)")
         changes = chain(self._row_changes(), finding_changes(database, old, new))
         database.executemany(
-            "INSERT INTO changes VALUES (?, ?)",
-            ((change.group, orjson.dumps(tuple(change))) for change in changes),
+            "INSERT INTO changes VALUES (?, ?, ?)",
+            ((each.group, each.finding, orjson.dumps(tuple(each))) for each in changes),
         )
-        database.execute("CREATE INDEX changes_by_kind ON changes (kind)")
+        database.execute("CREATE INDEX changes_by_kind ON changes (kind, finding)")
         found = dict(database.execute("SELECT kind, count(*) FROM changes GROUP BY kind"))
         self.counts: dict[str, int] = {group: found[group] for group in GROUPS if group in found}
 
@@ -50,12 +50,19 @@ class Comparison:
     def regressions(self) -> int:
         return sum(count for group, count in self.counts.items() if GROUPS[group].is_regression)
 
-    def changes(self, group: str | None = None) -> Iterator[Change]:
-        """Of one group, or of all with the regressions first."""
-        for each in [group] if group else self.counts:
-            query = "SELECT change FROM changes WHERE kind = ? ORDER BY rowid"
-            for (change,) in self._database.execute(query, (each,)):
-                yield Change(*orjson.loads(change))
+    def changes(self) -> Iterator[Change]:
+        """All of them, regressions first."""
+        return (change for group in self.counts for _, part in self.parts(group) for change in part)
+
+    def parts(self, group: str) -> Iterator[tuple[int, Iterator[Change]]]:
+        """A group's changes and their number: for each finding apart, or else all together."""
+        counts = (
+            "SELECT finding, count(*) FROM changes WHERE kind = ? GROUP BY 1 ORDER BY min(rowid)"
+        )
+        for finding, count in self._database.execute(counts, (group,)).fetchall():
+            query = "SELECT change FROM changes WHERE kind = ? AND finding IS ? ORDER BY rowid"
+            found = self._database.execute(query, (group, finding))
+            yield count, (Change(*orjson.loads(change)) for (change,) in found)
 
     def notes(self) -> list[str]:
         """A sentence for each thing that was not compared."""

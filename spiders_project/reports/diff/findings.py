@@ -5,13 +5,13 @@ duplicate title would count as fixed because the other page was never reached.
 """
 import sqlite3
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Iterator
+from tempfile import NamedTemporaryFile
+from typing import Iterable, Iterator
 
-from ...storage.folder import ROWS, Record
+from ...storage.folder import Record
 from ...storage.rows import json_line, read_rows
-from ..audit import Audit, audit_of
-from ..findings import SEVERITIES
+from ..audit import audit_of, ignore_rule
+from .cases import Line, audited_lines, has_usable_table, table_lines
 from .changes import Change
 from .crawls import Crawl
 
@@ -27,9 +27,10 @@ _KEY = {
     "old": "coalesce((SELECT new_key FROM pairs WHERE old_key = key_of(?1)), key_of(?1))",
     "new": "key_of(?1)",
 }
+_COLUMNS = ", ".join(Line._fields)
 _ONLY_IN = """
-SELECT url, code, severity, detail, found_on FROM {side}_cases own
-WHERE NOT is_ignored AND NOT EXISTS (
+SELECT {columns} FROM {side}_cases own
+WHERE NOT EXISTS (
     SELECT 1 FROM {other}_cases WHERE code = own.code AND key = own.key
 ) AND {also} ORDER BY rowid
 """
@@ -43,57 +44,43 @@ _PLAIN_RECORD = ("format_version", "spider", "arguments", "finished", "limited_b
 
 def finding_changes(database: sqlite3.Connection, old: Crawl, new: Crawl) -> Iterator[Change]:
     # One audit is let go before the next is made, since each holds all of its rows in memory.
-    _store_cases(database, "old", old, new)
-    _store_cases(database, "new", new, old)
-    for url, code, severity, *rest in database.execute(
-        _ONLY_IN.format(side="new", other="old", also="1")
-    ):
-        yield Change(severity, "new-finding", url, None, None, None, code, severity, *rest)
-    for url, *rest in database.execute(
-        _ONLY_IN.format(side="old", other="new", also=_HAS_NOT_BROKEN)
-    ):
-        yield Change("fixed", "fixed-finding", url, None, None, None, *rest)
+    for side, crawl, other in ("old", old, new), ("new", new, old):
+        database.execute(f"CREATE TABLE {side}_cases (key, {_COLUMNS}, UNIQUE (code, key))")
+        database.executemany(
+            f"INSERT OR IGNORE INTO {side}_cases"
+            f" VALUES (without_tokens({_KEY[side]}), ?1, ?2, ?3, ?4, ?5)",
+            _equal_lines(database, side, crawl, other),
+        )
+    ignores = [each.arguments.get("ignore", "") for each in (old, new)]
+    rules = [ignore_rule(written) for each in ignores for written in each.splitlines()]
+    for side, opposite, also in ("new", "old", "1"), ("old", "new", _HAS_NOT_BROKEN):
+        query = _ONLY_IN.format(columns=_COLUMNS, side=side, other=opposite, also=also)
+        for url, code, severity, *rest in database.execute(query):
+            if not any(only in (None, code) and pattern.search(url) for only, pattern in rules):
+                kind = (severity, "new-finding") if side == "new" else ("fixed", "fixed-finding")
+                yield Change(*kind, url, None, None, None, code, severity, *rest)
 
 
-def _store_cases(database: sqlite3.Connection, side: str, crawl: Crawl, other: Crawl) -> None:
-    database.execute(
-        f"CREATE TABLE {side}_cases"
-        " (key, url, code, severity, detail, found_on, is_ignored, UNIQUE (code, key))"
-    )
-    with TemporaryDirectory() as scratch:
-        audit = _equal_audit(database, side, crawl, other, Path(scratch, ROWS))
-    insert = (
-        f"INSERT OR IGNORE INTO {side}_cases"
-        f" VALUES (without_tokens({_KEY[side]}), ?1, ?2, ?3, ?4, ?5, ?6)"
-    )
-    for is_ignored, findings in enumerate((audit.findings, audit.ignored) if audit else ()):
-        for finding in findings:
-            code, severity = finding.kind.code, finding.kind.severity
-            if severity in SEVERITIES:  # a ranking, such as the slowest pages, is no fault
-                cases = (
-                    (case.url, code, severity, case.detail, first_page, is_ignored)
-                    for case in finding.cases
-                    for first_page in [min(case.sources.pages) if case.sources else None]
-                )
-                database.executemany(insert, cases)
-
-
-def _equal_audit(
-    database: sqlite3.Connection, side: str, crawl: Crawl, other: Crawl, scratch: Path
-) -> Audit | None:
+def _equal_lines(
+    database: sqlite3.Connection, side: str, crawl: Crawl, other: Crawl
+) -> Iterable[Line]:
     left_out = {url for (url,) in database.execute(_NOT_SHARED[side])}
     blanks = dict.fromkeys(_unknown_to(other) - crawl.missing_fields)
     record = _equal_record(crawl, other)
     if not left_out and not blanks:
-        is_made = crawl.audit and record == crawl.record
-        return crawl.audit if is_made else audit_of(crawl.rows, record)
-    with scratch.open("wb") as file:
+        if record == crawl.record and crawl.audit:
+            return audited_lines(crawl.audit)
+        if record == crawl.record and has_usable_table(crawl):
+            return table_lines(crawl)
+        return audited_lines(audit_of(crawl.rows, record))
+    with NamedTemporaryFile() as scratch:
         for row in read_rows(crawl.rows):
             if row.url not in left_out:
                 vars(row).update(blanks)
-                file.write(json_line(row))
-    left_out.clear()
-    return audit_of(scratch, record) if scratch.stat().st_size else None
+                scratch.write(json_line(row))
+        left_out.clear()
+        scratch.flush()
+        return audited_lines(audit_of(Path(scratch.name), record)) if scratch.tell() else ()
 
 
 def _unknown_to(crawl: Crawl) -> frozenset[str]:

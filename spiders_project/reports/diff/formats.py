@@ -12,7 +12,7 @@ from ..rendering import readable, render
 from .changes import GROUPS, Change
 from .comparison import Comparison
 
-_IN_SUMMARY, _ON_PAGE = 5, 1000  # changes of each group
+_IN_SUMMARY, _ON_PAGE = 5, 500  # changes of each group, or of each finding in it
 _LONGEST_VALUE = 60
 _COLUMNS = (*Change._fields[1:], "regression")
 
@@ -31,9 +31,12 @@ def summary_lines(comparison: Comparison) -> Iterator[str]:
     lines = [f"{verdict(comparison)} from {old} to {new}.", *comparison.notes()]
     for group, count in comparison.counts.items():
         lines += ["", f"{GROUPS[group].title}: {count:,}"]
-        lines += [f"  {_line(each)}" for each in islice(comparison.changes(group), _IN_SUMMARY)]
-        if count > _IN_SUMMARY:
-            lines.append(f"  and {count - _IN_SUMMARY:,} more")
+        for total, changes in comparison.parts(group):
+            # A notice or a mended fault gets one line, to leave room for what needs attention.
+            most = 1 if group in ("notice", "fixed") else _IN_SUMMARY
+            lines += [f"  {_line(each)}" for each in islice(changes, most)]
+            if total > most:
+                lines.append(f"    and {total - most:,} more")
     return map(for_terminal, lines)
 
 
@@ -45,7 +48,7 @@ def write_csv(comparison: Comparison, path: Path) -> None:
 
 def write_html(comparison: Comparison, path: Path) -> None:
     sections = [
-        (group, GROUPS[group], count, list(islice(comparison.changes(group), _ON_PAGE)))
+        (group, GROUPS[group], count, _first_of(comparison, group))
         for group, count in comparison.counts.items()
     ]
     with replacing(path) as draft, draft.open("wb") as file:
@@ -56,9 +59,13 @@ def write_html(comparison: Comparison, path: Path) -> None:
             verdict=verdict(comparison),
             notes=comparison.notes(),
             sections=sections,
-            kinds={kind.code: kind for kind in KINDS},
+            advice={kind.code: kind.advice for kind in KINDS},
             flat=_flat,
         )
+
+
+def _first_of(comparison: Comparison, group: str) -> list[Change]:
+    return [each for _, changes in comparison.parts(group) for each in islice(changes, _ON_PAGE)]
 
 
 def _flat(value: Any) -> Any:

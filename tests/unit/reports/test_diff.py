@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spiders_project import __version__
 from spiders_project.errors import UserError
 from spiders_project.items import Row
-from spiders_project.reports.audit import load_audit
-from spiders_project.reports.diff import changes_since, new_cases
+from spiders_project.reports.audit import load_audit, write_findings
+from spiders_project.reports.diff import cases, changes_since, new_cases
 from spiders_project.reports.diff.addresses import without_tokens
 from spiders_project.reports.diff.comparison import compare
 from spiders_project.reports.diff.crawls import Crawl
@@ -65,7 +66,7 @@ def crawl(tmp_path_factory):
         lines = b"".join(map(json_line, rows))
         (folder / "pages.jsonl").write_bytes(lines.replace(SITE.encode(), host.encode()))
         record = {"format_version": 1, "spider": "site", "arguments": arguments}
-        record.update(finished=finished, limited_by=list(limited_by))
+        record.update(sitecensus=__version__, finished=finished, limited_by=list(limited_by))
         (folder / "crawl.json").write_text(json.dumps(record))
         return folder
 
@@ -202,6 +203,31 @@ def test_the_changes_are_exactly_the_edits(crawl, before, after):
             fields = ("outcome", "status") if "dead" in (old, new) else ("title",)
             wanted.update(f"changed {path} {field}" for field in fields)
     assert sorted(changes(crawled(before), crawled(after))) == sorted(wanted)
+
+
+def template_fault(crawl, faulty):
+    rows = [page(path, markup={}, lang=None if path in faulty else "en") for path in PATHS]
+    return crawl(home(*PATHS, "/x", lang="en"), dead("/x", 404 + len(faulty)), *rows)
+
+
+def findings(old, new):
+    with compare(Crawl.at(old), Crawl.at(new)) as comparison:
+        return [each for each in comparison.changes() if each.finding]
+
+
+def test_a_templates_fault_is_compared_page_by_page(crawl):
+    [change] = findings(template_fault(crawl, PATHS), template_fault(crawl, PATHS[1:]))
+    assert (change.change, change.url) == ("fixed-finding", SITE + PATHS[0])
+
+
+def test_a_large_crawls_own_table_gives_the_same_findings_without_an_audit(crawl, monkeypatch):
+    old, new = crawl(home(lang="en")), template_fault(crawl, PATHS)
+    audited = findings(old, new)
+    for folder in old, new:
+        write_findings(load_audit(folder), folder / "findings.csv")
+    monkeypatch.setattr(cases, "MOST_ROWS_AUDITED", 0)
+    monkeypatch.delattr("spiders_project.reports.diff.findings.audit_of")
+    assert findings(old, new) == audited and len(audited) > len(PATHS)
 
 
 def test_an_ignored_finding_is_neither_new_nor_fixed(crawl):
