@@ -17,7 +17,7 @@ from .charts import tiles_and_charts
 from .diff import changes_since
 from .rendering import render, resource
 from .report_data import report_data
-from .report_data.cases import listed_findings
+from .report_data.cases import is_group, listed_findings
 from .verdict import broken_elsewhere, verdict_of
 
 LIBRARIES = ("preact", "htm", "fflate")
@@ -49,6 +49,7 @@ def write_report(audit: Audit, report: Path, companions: Sequence[str] = ()) -> 
             tiles=tiles,
             charts=charts,
             findings=findings,
+            is_group=is_group,
             data=data,
             rows=census.rows,
             since=census.record and census.record["arguments"].get("since"),

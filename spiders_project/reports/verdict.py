@@ -55,15 +55,19 @@ def broken_elsewhere(audit: Audit) -> list[tuple[str, str | None]]:
     """
     rest = {url for url, row in audit.census.rows.items() if row.outcome == "broken"}
     phrases: list[tuple[str, str | None]] = []
-    for findings, prefix in ((audit.findings, ""), (audit.ignored, "ignored-")):
-        for code in ("broken", "redirect-loop"):
-            for finding in (each for each in findings if each.kind.code == code):
-                if listed := rest.intersection(case.url for case in finding.cases):
-                    rest -= listed
-                    under = "ignored among" if prefix else "under"
-                    phrases.append(
-                        (f"{len(listed):,} {under} “{finding.kind.title}”", prefix + code)
-                    )
-    if rest:
-        phrases.append((f"{len(rest):,} reached only through a listed redirect", None))
+    listings = [(each, "") for each in audit.findings] + [
+        (each, "ignored-") for each in audit.ignored
+    ]
+    for finding, prefix in sorted(listings, key=lambda each: each[0].kind.code != "broken"):
+        if rest and (listed := rest.intersection(case.url for case in finding.cases)):
+            rest -= listed
+            place = f"{'ignored among' if prefix else 'under'} “{finding.kind.title}”"
+            phrases.append((f"{len(listed):,} {place}", prefix + finding.kind.code))
+    ends = rest & {row.final_url for row in audit.census.rows.values() if row.redirects}
+    for urls, how in (
+        (ends, "reached only through a redirect"),
+        (rest - ends, "named only in tags"),
+    ):
+        if urls:
+            phrases.append((f"{len(urls):,} {how}", None))
     return [] if [key for _, key in phrases] == ["broken"] else phrases

@@ -103,11 +103,25 @@ def test_a_finding_shows_every_case_and_referrer(reader, report):
     referrers = [f"on {path} as “Offer”, “More”" for path in TEAS[:30]]
     assert reader.texts("#view .sources li") == [*referrers, "on / as “Tea”"]
     assert len(reader.exported()) == 61
-    reader.go("#missing-h1")
-    reader.click("Next")
-    assert reader.texts("#view li > .url") == TEAS[50:]
-    reader.go("#permanent-redirect")
+    reader.go("#redirect-chain")
     assert "Change the link to /guide" in reader.text("#view")
+
+
+def test_a_fault_of_the_template_is_one_case_of_all_its_pages(reader, report):
+    reader.open(report, "#missing-h1")
+    assert reader.text("[role=status]") == "1 case on 60 pages"
+    assert reader.texts("#view .url") == TEAS
+    reader.click("60 pages")
+    reader.click("/teas/07")
+    assert "/teas/00" not in reader.text("#cases")
+
+
+def test_very_many_cases_are_all_listed(reader, tmp_path):
+    rows = [page("/", *TEAS), *map(gone, TEAS)]
+    reader.open(report_of(tmp_path, rows), "#broken").click("Next")
+    assert reader.texts("#view .items > li > .url") == TEAS[50:]
+    reader.find("input").send_keys("teas/07")
+    assert reader.texts("#view .items > li > .url") == ["/teas/07"]
 
 
 def test_very_many_referrers_get_pages_of_their_own(reader, tmp_path):
@@ -290,7 +304,7 @@ def test_past_the_most_urls_those_in_trouble_are_kept(reader, tmp_path, monkeypa
     assert "leaves out 52" in reader.text("#left-out") and len(reader.column("URL")) == 3
     reader.go("#broken")
     assert "and 44 on pages that this report leaves out" in reader.text("#view")
-    for view in [*VIEWS, "#missing-h1?from=51"]:
+    for view in [*VIEWS, "#missing-h1"]:
         reader.go(view)
         assert reader.texts("h2")
 

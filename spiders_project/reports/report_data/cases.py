@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...web.text import counted
 from ..audit import Audit
+from ..charts import table_address
 from ..findings import Case, Finding, Kind
 from .columns import clipped
 from .parts import NO_ROW, Parts
@@ -19,7 +20,8 @@ class Listed(NamedTuple):
     cases: list[Case]
     is_ignored: bool
     noun: str  # for one case
-    referrers: int  # the pages that refer to its cases
+    pages: int  # that its cases are found on; 0 if that is just the cases themselves
+    pages_address: str  # of the table's view of those
 
     @property
     def size(self) -> str:
@@ -32,27 +34,40 @@ class Listed(NamedTuple):
             "ignored": self.is_ignored,
             "cases": len(self.cases),
             "noun": self.noun,
-            "referrers": self.referrers,
+            "pages": self.pages,
+            "pagesAddress": self.pages_address,
         }
 
 
+def is_group(case: Case) -> bool:
+    """Whether it stands for its sources, which share a template, and is no link on them."""
+    return case.sources is not None and case.sources.pages[:1] == [case.url]
+
+
 def listed_findings(audit: Audit) -> list[Listed]:
-    pages = {page.url for page in audit.census.pages}
+    rows = audit.census.rows
 
     def listed(finding: Finding, is_ignored: bool) -> Listed:
         kind, cases = finding.kind, finding.cases
-        urls = {case.url for case in cases}
-        referrers = set().union(*(case.sources.pages for case in cases if case.sources))
-        noun = "page" if urls <= pages and not referrers else "URL"
-        if len(urls) < len(cases):
-            noun = "case"
         key = f"ignored-{kind.code}" if is_ignored else kind.code
-        return Listed(key, kind, cases, is_ignored, noun, len(referrers))
+        urls = {case.url for case in cases}
+        if groups := list(filter(is_group, cases)):
+            pages = _pages_of(groups) | ({url.partition("#")[0] for url in urls} & rows.keys())
+            address = table_address(finding=key)
+            return Listed(key, kind, cases, is_ignored, "case", len(pages), address)
+        pages = _pages_of(cases)
+        are_pages = not pages and all(url in rows and rows[url].is_page for url in urls)
+        noun = "case" if len(urls) < len(cases) else "page" if are_pages else "URL"
+        return Listed(key, kind, cases, is_ignored, noun, len(pages), table_address(on=key))
 
     return [
         *(listed(finding, False) for finding in audit.findings),
         *(listed(finding, True) for finding in audit.ignored),
     ]
+
+
+def _pages_of(cases: list[Case]) -> set[str]:
+    return set().union(*(case.sources.pages for case in cases if case.sources))
 
 
 def add_cases(parts: Parts, finding: Listed, numbers: dict[str, int]) -> list[str]:
@@ -62,6 +77,7 @@ def add_cases(parts: Parts, finding: Listed, numbers: dict[str, int]) -> list[st
     parts.add_numbers(f"{name}/rows", rows)
     parts.add(f"{name}/urls", [None if url in numbers else url for url in urls])
     parts.add_numbers(f"{name}/ends", accumulate(len(case.sources or ()) for case in finding.cases))
+    parts.add_numbers(f"{name}/groups", map(is_group, finding.cases))
     sources = [case.sources for case in finding.cases if case.sources]
     pages = chain.from_iterable(each.pages for each in sources)
     parts.add_numbers(f"{name}/pages", array("I", map(numbers.get, pages, repeat(NO_ROW))))

@@ -15,6 +15,18 @@ export const rowsOfCases = (finding) => numbersIn(partOf(finding, "rows"));
 export const referrersOf = (finding) => numbersIn(partOf(finding, "pages"));
 const endsOf = (finding) => numbersIn(partOf(finding, "ends"));
 
+/** Whether a case stands for its sources, which share a template, and is no link on them. */
+export const isGroup = (finding, index) => numbersIn(partOf(finding, "groups"))[index] === 1;
+
+/** The rows that have a finding themselves. */
+export function* rowsWith(finding) {
+  yield* rowsOfCases(finding);
+  for (let index = 0; index < finding.cases; index++) {
+    if (!isGroup(finding, index)) continue;
+    yield* referrersOf(finding).subarray(...runOf(endsOf(finding), index));
+  }
+}
+
 export function caseUrl(finding, index) {
   return valuesIn(partOf(finding, "urls"))[index] ?? urlOf(rowsOfCases(finding)[index]);
 }

@@ -6,6 +6,7 @@ import {
   casesByRow,
   countsByRow,
   faults,
+  isGroup,
   referrersOf,
   rowsOfCases,
   sourceText,
@@ -49,13 +50,10 @@ function searchFor(params) {
   return (textOf) => words.every((word) => textOf().toLowerCase().includes(word));
 }
 
-function Reach({ finding: { key, cases, noun, referrers } }) {
-  const pages = html` on <a href=${addressOf("table", { on: key })}>${counted(
-    referrers,
-    "page"
-  )}</a>`;
+function Reach({ finding: { key, cases, noun, pages, pagesAddress } }) {
+  const where = html` on <a href=${pagesAddress}>${counted(pages, "page")}</a>`;
   return html`<span class="reach">
-    <a href=${addressOf(key)}>${counted(cases, noun)}</a>${referrers > 0 && pages}
+    <a href=${addressOf(key)}>${counted(cases, noun)}</a>${pages > 0 && where}
   </span>`;
 }
 
@@ -126,7 +124,7 @@ function Case({ finding, index, most }) {
     : paged(pages, SOURCES_ON_A_PAGE, "sources");
   const all = addressOf(finding.key, { case: url });
   return html`<li>
-    <${Url} url=${url} />
+    ${!isGroup(finding, index) && html`<${Url} url=${url} />`}
     <${Detail} finding=${finding} index=${index} isLink=${pages.length > 0} />
     <ul class="sources small soft" hidden=${!pages.length && !unlisted}>
       ${shown.map((each) => html`<${Referrer} finding=${finding} ...${each} />`)}
@@ -201,7 +199,7 @@ export function CaseOnPage({ finding, index, source, row }) {
     <${Severity} of=${finding} />
     <div>
       <a class="name" href=${addressOf(finding.key)} title=${finding.advice}>${finding.title}</a>
-      ${url !== urlOf(row) && html`: <${Url} url=${url} />`}
+      ${url !== urlOf(row) && !isGroup(finding, index) && html`: <${Url} url=${url} />`}
       ${isLink && html`<${Quoted} text=${sourceText(finding, source)} />`}
       <${Detail} finding=${finding} index=${index} isLink=${isLink} />
     </div>

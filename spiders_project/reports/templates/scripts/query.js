@@ -1,5 +1,5 @@
 // Which rows and columns the table's address asks for, and in what order.
-import { SEVERITIES, faultCounts, findingNamed, referrersOf, rowsOfCases } from "./faults.js";
+import { SEVERITIES, faultCounts, findingNamed, referrersOf, rowsWith } from "./faults.js";
 import { contents, remembered } from "./parts.js";
 import { column, usualOrder } from "./rows.js";
 import { readable, wordsOf } from "./wording.js";
@@ -65,7 +65,7 @@ export const filterNames = (params) =>
 
 function rowTest(name, params) {
   const wanted = params.getAll(name);
-  if (name === "finding") return membership(wanted, rowsOfCases);
+  if (name === "finding") return membership(wanted, rowsWith);
   if (name === "on") return membership(wanted, referrersOf);
   if (name === "q") {
     const [words, texts] = [wordsOf(wanted.join(" ")), searchedColumns(params)];
