@@ -21,6 +21,7 @@ _LONGEST_TIMING, _LONGEST_NOTICE = 120, 2000
 # In bytes of UTF-8, which are closer than characters to how much is said in any script.
 _SENTENCE, _LEAST_PROSE = 60, 250
 _MOST_OF_THE_PROSE, _MOSTLY_LINKS = 0.8, 0.7
+_LONGEST_EXCERPT = 100  # words
 _PARTS_OF_TEXT = ("ul", "table", "blockquote")
 _MOST_LOOKED_INTO = 40  # boxes can be nested, so looking into every one could take very long
 
@@ -115,9 +116,17 @@ class _Content:
             return None
         heavy = (box for box in candidates if weight(box) >= _MOST_OF_THE_PROSE * most)
         best = min(heavy, key=lambda box: box.end - box.start)
-        if sum(best.start < box.start < best.end for box in stories) > 2:
-            return None  # a blog's list of posts
+        if self._is_listing(best, stories):
+            return None
         return [line for each in lines[best.start : best.end] for line in each if _weight(line) > 0]
+
+    def _is_listing(self, box: Box, stories: list[Box]) -> bool:
+        """Blogs call their lists of posts articles too."""
+        titles = box.node.css(':is(h2, h3) > a:not([href^="#"])')[:_MOST_LOOKED_INTO]
+        shown = "".join(self._passages[box.start : box.end]) if titles else ""
+        posts = sum(box.start < story.start < box.end for story in stories)
+        linked = sum(f"{LINK_START}{text_of(title)}{LINK_END}" in shown for title in titles)
+        return posts > 2 or linked > 2 and linked * _LONGEST_EXCERPT > len(shown.split())
 
     def _is_menu(self, box: Box) -> bool:
         self._looks_left -= 1

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from functools import cached_property
 from itertools import count
-from operator import itemgetter
+from operator import itemgetter, mul
 from typing import Callable, Iterator, Mapping, NamedTuple
 
 from ..items import Row
@@ -13,7 +13,7 @@ CLICKS = frozenset({"link", "frame", "refresh"})  # the kinds that take a visito
 
 _LINK = itemgetter("url", "kind", "text", "nofollow")
 _DAMPING = 0.85
-_MOST_ROUNDS, _CLOSE_ENOUGH = 50, 1e-3
+_MOST_ROUNDS, _CLOSE_ENOUGH = 50, 3e-3
 
 
 class Reference(NamedTuple):
@@ -116,9 +116,13 @@ def page_rank(targets: Mapping[str, list[str]]) -> dict[str, float]:
     gatherers = [itemgetter(*each) for each in linking]
     del linking
     parts = [_DAMPING / (len(targets[page]) or 1) for page in pages]
-    ranks = [1 / (1 - _DAMPING)] * len(pages)
-    shares = [rank * part for rank, part in zip(ranks, parts)] + [0.0]
-    for _ in range(_MOST_ROUNDS):
+    spent = [1 - _DAMPING * bool(targets[page]) for page in pages]
+    ranks = [1.0] * len(pages)
+    for _ in range(_MOST_ROUNDS if pages else 0):
+        # In the end, what is not passed on comes to one for each page. Starting each round from
+        # that total saves most of the rounds.
+        scale = len(pages) / sum(map(mul, ranks, spent))
+        shares = [scale * rank * part for rank, part in zip(ranks, parts)] + [0.0]
         before, ranks = ranks, []
         for number, gather in enumerate(gatherers):
             ranks.append(rank := 1 + sum(gather(shares)))

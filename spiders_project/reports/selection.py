@@ -85,7 +85,11 @@ class Selection:
 
     @cached_property
     def readable(self) -> list[Row]:
-        return [page for page in self.meant_for_search if "script-shell" not in (page.markup or ())]
+        found: dict[str, Row] = {}  # in a preview, several may have one canonical
+        for page in self.meant_for_search:
+            if "script-shell" not in (page.markup or ()):
+                found.setdefault(page.canonical or page.url, page)
+        return list(found.values())
 
     @cached_property
     def copies(self) -> list[list[Row]]:

@@ -81,7 +81,7 @@ def _empty_links(page: Page) -> _Seen:
         if not link["text"] and link["kind"] == "link" and not link["title"]
     }
     if unworded:
-        unworded -= {link["url"] for link in links if link["text"]}
+        unworded -= {link["url"] for link in links if link["text"]} | {page.url}
     found: dict[str, None] = {}
     for node in page.tree.tags("a") if unworded else ():
         if not node.text(deep=False, strip=True) and _is_nameless(node):

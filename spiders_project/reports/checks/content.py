@@ -32,6 +32,7 @@ def duplicate_content(census: Census) -> Iterator[Case]:
 )
 def near_duplicate(census: Census) -> Iterator[Case]:
     pages = (page for page in census.indexable if (page.word_count or 0) >= FEW_WORDS)
+    pages = (page for page in pages if first_page(page.url) == page.url)  # a list is named once
     groups: dict[str, dict[str, float]] = {}
     for url, original, share in near_copies((page.url, page.text_sketch) for page in pages):
         groups.setdefault(original, {})[url] = share

@@ -33,11 +33,15 @@ def why_not_indexable(census: Census, url: str) -> str | None:
     return "only sends visitors on, by a refresh" if url in census.selection.stubs else None
 
 
+def _is_undecided(page: Row) -> bool:
+    return "conflicting-canonicals" in (page.markup or ()) and page.indexability != "noindex"
+
+
 def _canonical_fault(census: Census, page: Row) -> str | None:
     canonical = page.canonical
     if not canonical or is_same_url(canonical, page.final_url or page.url):
         return None
-    if indexability(page) == "noindex" or "conflicting-canonicals" in (page.markup or ()):
+    if indexability(page) == "noindex" or _is_undecided(page):
         return None
     why = why_not_indexable(census, canonical)
     return why and f"Its canonical is {canonical}, which {why}"
@@ -60,8 +64,7 @@ def bad_canonical(census: Census) -> Iterator[Case]:
     "Search engines ignore canonicals that disagree. Keep one, in the head or the Link header.",
 )
 def conflicting_canonicals(census: Census) -> Iterator[Case]:
-    wanted = (page for page in census.pages if indexability(page) != "noindex")
-    return seen(census, "conflicting-canonicals", "{}", wanted)
+    return seen(census, "conflicting-canonicals", "{}", filter(_is_undecided, census.pages))
 
 
 @finding(
@@ -82,7 +85,7 @@ def canonical_to_home(census: Census) -> Iterator[Case]:
         (
             Case(page.url, f"Its canonical is {page.canonical}")
             for page in pages
-            if differs_from_home(page) and "conflicting-canonicals" not in (page.markup or ())
+            if differs_from_home(page) and not _is_undecided(page)
         ),
     )
 
@@ -112,7 +115,8 @@ def noindex(census: Census) -> Iterator[Case]:
 def bad_sitemap_entry(census: Census) -> Iterator[Case]:
     for row in census.rows.values():
         if row.in_sitemap and (why := why_not_indexable(census, row.url)):
-            yield Case(row.url, f"It {why}")
+            if not (_canonical_fault(census, row) or _is_undecided(row)):  # mend that instead
+                yield Case(row.url, f"It {why}")
 
 
 @finding(

@@ -4,6 +4,7 @@ from collections import Counter
 from operator import attrgetter
 from typing import Iterator
 
+from ...page.extractors.content import FEW_WORDS
 from ...web.text import display_width
 from ..census import Census
 from ..findings import FEWEST_IN_TEMPLATE, Case, by_template, finding
@@ -25,7 +26,12 @@ def _lacking(census: Census, field: str) -> Iterator[Case]:
 
 def _shared(census: Census, field: str) -> Iterator[Case]:
     for group in census.selection.sharing(census.indexable, attrgetter(field)):
-        detail = f"On {len(group):,} pages: {getattr(group[0], field)}"
+        first = group[0]
+        if (first.word_count or 0) >= FEW_WORDS and all(
+            page.text_hash == first.text_hash for page in group
+        ):
+            continue  # they are `near-duplicate`
+        detail = f"On {len(group):,} pages: {getattr(first, field)}"
         yield from by_template(census, (Case(page.url, detail) for page in group))
 
 

@@ -28,7 +28,8 @@ def orphan(census: Census) -> Iterator[Case]:
         return
     # A start page needs no link, unless the crawl started from the whole sitemap or a folder.
     all_are_starts = len(listed) > 1 and all(page.depth == 0 for page in listed)
-    for page in listed:
+    # A page with a depth of a click or more was reached by one.
+    for page in (page for page in listed if not page.depth):
         if page.url not in census.selection.judged_urls:
             continue
         needs_link = page.depth != 0 or all_are_starts and not is_home(page.url)

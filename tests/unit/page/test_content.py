@@ -75,7 +75,8 @@ def test_a_product_and_a_list_of_posts_stay_whole():
     product = '<div itemscope itemtype="https://schema.org/Product"><h1>Tin</h1>£4'
     assert text(f"{ARTICLE}{product}<div>{STORY}</div>").startswith("Tin £4 The leaves")
     post = f"<article><h2><a href=/a>Harvest</a></h2>{STORY}</article>"
-    assert text(ARTICLE + post * 3).count("Harvest") == 3
+    for each in post, post.replace("article", "div"):
+        assert text(ARTICLE + each * 3).count("Harvest") == 3
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,8 @@ def test_text_is_kept_only_on_request_and_needs_no_audit():
 def test_the_hash_changes_with_the_words_alone():
     def hashed(words, token):
         return facts(
-            f'<script nonce="{token}">t={token}</script><p>{words} /a?id={token}<input value="{token}">'
+            f'<script nonce="{token}">t={token}</script><input value="{token}">'
+            f"<p>{words} /a?id={token}"
             f"<footer>Visit {token}</footer><div>{token} queries in 0.{token} s</div>"
         )["text_hash"]
 

@@ -213,6 +213,17 @@ def test_a_copy_stands_under_one_finding():
     }
 
 
+def test_the_same_text_explains_the_same_title_and_a_list_is_named_once():
+    same = dict(title="Tea", text_hash="x", text_sketch=SKETCH)
+    rows = (page(path, **same) for path in ("/a/", "/b/", "/b/page/2/"))
+    assert found(*rows) == {"near-duplicate": ["/a/", "/b/"]}
+
+
+def test_a_sitemap_entry_with_a_bad_canonical_stands_under_that():
+    rows = page("/a", in_sitemap=True, **copy_of("/b")), page("/b", **NOINDEX), page("/")
+    assert found(*rows) == {"bad-canonical": ["/a"]}
+
+
 def test_thin_pages_and_script_shells():
     shell = dict(word_count=0, h1=None, title="App", markup={"script-shell": ""})
     video = page("/video", word_count=5, markup={"more-than-text": "video"})
