@@ -98,7 +98,7 @@ def field_changes(
         is_hidden = old.indexability == "indexable"
         yield changed("indexability", old.indexability, new.indexability, is_hidden)
     if old.text_hash != new.text_hash and None not in (old.word_count, new.word_count):
-        words = f"Words: {old.word_count:,} → {new.word_count:,}"
+        words = f"{old.word_count:,} → {new.word_count:,} words"
         yield changed("content", old.text_hash, new.text_hash, False)._replace(detail=words)
     before, after = orjson.loads(old.extra), orjson.loads(new.extra)
     for name in before:

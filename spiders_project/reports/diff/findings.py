@@ -34,10 +34,12 @@ WHERE NOT EXISTS (
     SELECT 1 FROM {other}_cases WHERE code = own.code AND key = own.key
 ) AND {also} ORDER BY rowid
 """
-_HAS_NOT_BROKEN = """NOT EXISTS (
+# A page that broke or was hidden from search engines is no longer judged, which mends nothing.
+_IS_STILL_JUDGED = """NOT EXISTS (
     SELECT 1 FROM old JOIN new USING (key)
-    WHERE old.url = own.url AND old.is_page AND new.outcome = 'broken'
-    AND old.key NOT IN (SELECT old_key FROM pairs)
+    WHERE old.url = own.url AND old.is_page AND (
+        new.outcome = 'broken' OR new.indexability = 'noindex' AND old.indexability = 'indexable'
+    ) AND old.key NOT IN (SELECT old_key FROM pairs)
 )"""
 _PLAIN_RECORD = ("format_version", "spider", "arguments", "finished", "limited_by")
 
@@ -53,7 +55,7 @@ def finding_changes(database: sqlite3.Connection, old: Crawl, new: Crawl) -> Ite
         )
     ignores = [each.arguments.get("ignore", "") for each in (old, new)]
     rules = [ignore_rule(written) for each in ignores for written in each.splitlines()]
-    for side, opposite, also in ("new", "old", "1"), ("old", "new", _HAS_NOT_BROKEN):
+    for side, opposite, also in ("new", "old", "1"), ("old", "new", _IS_STILL_JUDGED):
         query = _ONLY_IN.format(columns=_COLUMNS, side=side, other=opposite, also=also)
         for url, code, severity, *rest in database.execute(query):
             if not any(only in (None, code) and pattern.search(url) for only, pattern in rules):

@@ -80,7 +80,7 @@ def _line(change: Change) -> str:
         source = f", on {readable(change.found_on)}" if change.found_on else ""
         return f"{change.finding}: {url}{source}"
     if change.field == "content" and change.detail:
-        return f"{url}  content ({change.detail.lower()})"
+        return f"{url}  content ({change.detail})"
     if change.field:
         old, new = _shown(change.old, change.new), _shown(change.new, change.old)
         return f"{url}  {change.field}: {old} → {new}"

@@ -153,6 +153,11 @@ def test_a_page_that_cannot_be_read_has_not_been_fixed(crawl, status, outcome):
     assert ("removed /b" in found) == (outcome == "broken")
 
 
+def test_a_page_that_became_noindex_has_not_been_fixed(crawl):
+    old, new = crawl(home(title=None)), crawl(home(title=None, indexability="noindex"))
+    assert changes(old, new) == ["changed / indexability"]
+
+
 def test_what_an_older_crawl_did_not_record_has_not_changed(crawl):
     unknown = dict.fromkeys(["text_hash", "word_count", "indexability"])
     old = crawl(home(extra={"p": "1"}, **unknown), **{"column.p": "css:b"})
