@@ -85,11 +85,21 @@ def by_template(
             yield from group
             continue
         sources = Sources()
-        for url in sorted((case.url for case in group), key=lambda url: (len(url), url)):
-            sources.add(url, "")
+        group.sort(key=lambda case: (len(case.url), case.url))
+        for case in group:
+            sources.add(case.url, "")
+        if summary:
+            detail = f"{summary}. On this one: {group[0].detail}"
         count = f"On {len(group):,} pages"
         detail = detail if detail.startswith(count) else f"{count}: {detail}".removesuffix(": ")
         yield Case(sources.pages[0], detail, sources)
+
+
+def if_widespread(census: Census, cases: Iterable[Case], summary: str) -> Iterator[Case]:
+    """As `by_template`, for a fault whose detail differs by page, if half of the pages have it."""
+    cases = list(cases)
+    is_widespread = 2 * len(cases) >= len(census.pages)
+    return by_template(census, cases, summary=summary if is_widespread else None)
 
 
 def _cases_of(kind: Kind, census: Census) -> list[Case]:

@@ -3,6 +3,7 @@ import re
 from typing import Iterator
 
 from ..extraction import Fields, Page, extractor, in_audits
+from ..outline import text_of
 from ..shell import is_script_shell
 from ..tree import Node, Tree, label_of, parse
 
@@ -84,8 +85,8 @@ def _empty_links(page: Page) -> _Seen:
         unworded -= {link["url"] for link in links if link["text"]} | {page.url}
     found: dict[str, None] = {}
     for node in page.tree.tags("a") if unworded else ():
-        if not node.text(deep=False, strip=True) and _is_nameless(node):
-            if (url := page.resolve(node.attrs["href"] or "") or "") in unworded:
+        if not text_of(node).strip() and (href := node.attrs.get("href")):
+            if (url := page.resolve(href) or "") in unworded and _is_nameless(node):
                 found[url] = None
     if found:
         yield "empty-links", " ".join(list(found)[:_MOST_EMPTY_LINKS])
@@ -94,7 +95,7 @@ def _empty_links(page: Page) -> _Seen:
 def _is_nameless(anchor: Node) -> bool:
     attributes = anchor.attributes
     excuses = ("aria-label", "aria-labelledby", "title", "aria-hidden")
-    if "href" not in attributes or "hidden" in attributes or any(map(attributes.get, excuses)):
+    if "hidden" in attributes or any(map(attributes.get, excuses)):
         return False
     # An image with no alt at all is a finding of its own.
     return not (label_of(anchor) or anchor.css(_NAMED) or anchor.css("img:not([alt])"))

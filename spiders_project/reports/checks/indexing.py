@@ -5,7 +5,7 @@ from typing import Iterator
 from ...items import Row
 from ...web.indexing import is_same_url
 from ..census import Census
-from ..findings import Case, by_template, finding
+from ..findings import Case, by_template, finding, if_widespread
 from ..selection import first_page, indexability, is_home
 from .links import story_of
 from .markup import seen
@@ -55,7 +55,8 @@ def _canonical_fault(census: Census, page: Row) -> str | None:
 )
 def bad_canonical(census: Census) -> Iterator[Case]:
     faults = ((page.url, _canonical_fault(census, page)) for page in census.pages)
-    return by_template(census, (Case(url, fault) for url, fault in faults if fault))
+    cases = (Case(url, fault) for url, fault in faults if fault)
+    return if_widespread(census, cases, "A canonical that cannot be indexed")
 
 
 @finding(
@@ -64,7 +65,9 @@ def bad_canonical(census: Census) -> Iterator[Case]:
     "Search engines ignore canonicals that disagree. Keep one, in the head or the Link header.",
 )
 def conflicting_canonicals(census: Census) -> Iterator[Case]:
-    return seen(census, "conflicting-canonicals", "{}", filter(_is_undecided, census.pages))
+    return seen(
+        census, "conflicting-canonicals", "{}", filter(_is_undecided, census.pages), "Several"
+    )
 
 
 @finding(

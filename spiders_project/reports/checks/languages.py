@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from ...web.language_codes import fault_in_code
 from ..census import Alternates, Census, Sources
-from ..findings import Case, by_template, finding
+from ..findings import Case, by_template, finding, if_widespread
 from .indexing import why_not_indexable
 
 
@@ -47,6 +47,10 @@ class _Names:
     " page's hreflang.",
 )
 def hreflang_no_return(census: Census) -> Iterator[Case]:
+    return if_widespread(census, _unreturned(census), "No link back")
+
+
+def _unreturned(census: Census) -> Iterator[Case]:
     names, known = _Names(census), census.selection.judged_urls & census.alternates.keys()
     for page, pairs in _translated(census):
         others = dict.fromkeys(url for _, url in pairs if url in known and url != page)

@@ -237,6 +237,9 @@ def http_link(census: Census) -> Iterator[Case]:
 def empty_link(census: Census) -> Iterator[Case]:
     sources: defaultdict[str, Sources] = defaultdict(Sources)
     for page in census.pages:
-        for url in (page.markup or {}).get("empty-links", "").split():
+        urls = (page.markup or {}).get("empty-links", "").split()
+        # A share button is the same link on every page, but for its query.
+        bare = (url if _is_internal(census, url) else url.partition("?")[0] for url in urls)
+        for url in dict.fromkeys(bare):
             sources[url].add(page.url, "")
     return (Case(url, sources=each) for url, each in sources.items())

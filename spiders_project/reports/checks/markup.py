@@ -75,4 +75,5 @@ def missing_viewport(census: Census) -> Iterator[Case]:
     "Search engines ignore the whole block, so the page gets no rich result. Mend its JSON-LD.",
 )
 def invalid_structured_data(census: Census) -> Iterator[Case]:
-    return seen(census, "invalid-structured-data", "{}", census.selection.meant_for_search)
+    pages = census.selection.meant_for_search
+    return seen(census, "invalid-structured-data", "{}", pages, "Invalid JSON-LD")

@@ -64,6 +64,17 @@ def test_a_fault_in_a_template_is_one_case():
     }
 
 
+def test_a_fault_of_most_pages_is_one_case_even_if_its_detail_differs():
+    rows = [page(f"/{n}", **copy_of(f"/{n}/")) for n in range(6)]
+    [case] = cases(*rows, *(moved(f"/{n}/", f"/{n}") for n in range(6)))["bad-canonical"]
+    assert case.detail.startswith("On 6 pages") and "is https://shop.test/0/, which" in case.detail
+
+
+def test_share_buttons_are_one_link():
+    rows = (page(f"/{n}", markup={"empty-links": f"https://share.test/?u={n}"}) for n in range(3))
+    assert found(*rows) == {"empty-link": ["https://share.test/"]}
+
+
 def test_a_few_pages_with_no_description_are_listed():
     rows = [page(f"/{n}", description=None if n < 6 else str(n)) for n in range(20)]
     assert len(found(*rows)["missing-description"]) == 6
