@@ -102,21 +102,31 @@ def _is_nameless(anchor: Node) -> bool:
 
 
 def _srcsets(page: Page) -> _Seen:
-    """Which entries of `images` are sizes of one image, as in `0,1,2 5,6`. Its `src` is first."""
+    """Which entries of `images` are one image, as in `0,1,2 5,6`. Its main URL is first."""
     images = page.fields.get("images") or ()
-    if len(images) < 2 or "srcset" not in page.source:
+    if len(images) < 2:
         return
     places = {image["url"]: str(place) for place, image in enumerate(images)}
     groups: dict[str, None] = {}
     for node in page.tree.tags("img"):
-        sources = [node, *(node.parent.css("source") if node.parent.tag == "picture" else ())]
-        srcset = ", ".join(filter(None, (each.attrs.get("srcset") for each in sources)))
-        if srcset:
-            written = [node.attrs.get("src"), *_CANDIDATE.findall(srcset.rstrip(", "))]
-            urls = (page.resolve(each) for each in dict.fromkeys(written) if each)
+        if len(written := dict.fromkeys(_urls_of(node))) > 1:
+            urls = map(page.resolve, written)
             groups[",".join(dict.fromkeys(places[url] for url in urls if url in places))] = None
     if several := [group for group in groups if "," in group]:
         yield "srcsets", " ".join(several)
+
+
+def _urls_of(image: Node) -> Iterator[str]:
+    """A URL for lazy loading comes first, since the `src` is then a placeholder."""
+    attributes = image.attributes
+    for name in sorted(attributes):
+        if name.endswith(("src", "-original", "-lazy")) and attributes[name]:
+            yield attributes[name]
+    sources = image.parent.css("source") if image.parent.tag == "picture" else ()
+    for each in attributes, *(source.attributes for source in sources):
+        for name, value in each.items():
+            if value and name.endswith("srcset"):
+                yield from _CANDIDATE.findall(value.rstrip(", "))
 
 
 def _shell(page: Page) -> _Seen:
