@@ -23,6 +23,7 @@ from .values import (
 logger = logging.getLogger(__name__)
 
 _SAMPLED = 100  # a sheet's first lines, and as many with URLs
+_LIKE_A_PATH = re.compile(r"/\S*|\S*(?::/|//)\S*")  # a mistyped URL is no heading
 _LETTERS = re.compile("[A-Za-z]{1,3}")
 
 
@@ -40,7 +41,13 @@ class Layout(NamedTuple):
             is_repeat = _plain(line.text(self.url)) == _plain(self.heading.text(self.url))
             if line.number <= self.heading.number or is_repeat:
                 return None
-        return _link_in(line, self.url) or addresses_in(line.text(self.url))
+        urls = _link_in(line, self.url) or addresses_in(line.text(self.url))
+        # The label of a link to a mail address or a file is no mistyped URL.
+        return [
+            url
+            for url in urls
+            if origin_of(url) or self.url not in line.links or starts_as_url(url)
+        ]
 
     def expected_on(self, line: Line, url: str) -> str | None:
         """A path counts from `url`. What was written without a scheme starts with `//`."""
@@ -68,6 +75,7 @@ class Sample:
             if len(self._url_columns) == _SAMPLED:
                 break
         self.with_urls = sorted(set().union(*self._url_columns.values()))
+        self._first_with_urls = min(self.with_urls, default=0)
 
     def address_columns(self) -> list[int]:
         """Those that are meant for URLs, unlike a column of notes with a URL here and there."""
@@ -91,7 +99,7 @@ class Sample:
             width = len(_filled(line))
             if line.number in self._url_columns:
                 has_begun |= column in self._url_columns[line.number]
-            elif text := trimmed(line.text(column)):
+            elif (text := trimmed(line.text(column))) and not _LIKE_A_PATH.fullmatch(text):
                 rank = width, names_addresses(text)
                 # Lines such as `Site: https://…` may stand above the headings.
                 is_above = not has_begun or (rank[1] and width >= widest)
@@ -106,17 +114,19 @@ class Sample:
             (line, columns)
             for line in self.lines
             if (columns := [each for each in _filled(line) if _plain(line.text(each)) == name])
-            and line.number not in self._url_columns
             # A cell that says `b` is no reason to doubt the letter B.
-            and (len(name) > 1 or line == self.heading_over(columns[0]))
+            and (len(name) > 2 or line == self.heading_over(self._first_with_urls))
         ]
         if not matches:
             return None
-        line, columns = max(matches, key=lambda match: len(_filled(match[0])))
+        line, columns = max(matches, key=lambda match: self._likeness_to_headings(match[0]))
         if len(columns) > 1:
             letters = " and ".join(map(column_letters, columns))
             raise UserError(f"The columns {letters} are both headed {name!r}. Name one by letter.")
         return line, columns[0]
+
+    def _likeness_to_headings(self, line: Line) -> tuple[bool, int]:
+        return line.number not in self._url_columns, len(_filled(line))
 
     def lettered(self, name: str) -> int | None:
         width = max((len(line.cells) for line in self.lines), default=0)
@@ -125,7 +135,7 @@ class Sample:
 
     def describe(self, columns: list[int]) -> str:
         """Such as `A (Old), B (New)`."""
-        heading = self.heading_over((self.with_urls or [0])[0])
+        heading = self.heading_over(self._first_with_urls)
         texts = (trimmed(heading.text(column))[:40] if heading else "" for column in columns)
         names = [
             column_letters(column) + (f" ({for_terminal(text)})" if text else "")

@@ -106,6 +106,8 @@ def open_source(path: str, encoding: str | None) -> Iterator[Source]:
         if source.rewound().read(2) == GZIP_MAGIC:
             source.file = _unzip(source, stack.enter_context(TemporaryFile()))
         start = source.rewound().read(16)
+        if not start:
+            raise UserError(f"No URL was found in {name}: it is empty.")
         if start.startswith(b"PK\3\4"):
             _check_workbook(source)
             source.is_workbook = True

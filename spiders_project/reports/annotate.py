@@ -14,7 +14,7 @@ from ..inputs.url_list import WORKBOOKS, table_layouts
 from ..items import Row
 from ..storage.files import replacing
 from ..storage.tables import text_cell
-from ..storage.workbook import Workbook
+from ..storage.workbook import new_workbook
 from .checks.redirect_map import ends_at
 
 _WIDTHS = dict(outcome=12, status=9, final_url=50, title=40, reason=16, detail=40, as_expected=14)
@@ -116,12 +116,10 @@ def _write_text(path: Path, sheet: _Annotation, separator: str | None) -> None:
 
 
 def _write_workbook(path: Path, sheet: _Annotation) -> None:
-    book = Workbook()
-    rows = book.add_sheet("list", [])
-    for line, added in sheet.lines():
-        rows.add(_padded(line, sheet.start) + added)
-    with path.open("wb") as file:
-        book.save(file)
+    with new_workbook(path) as book:
+        rows = book.add_sheet("list", [])
+        for line, added in sheet.lines():
+            rows.add(_padded(line, sheet.start) + added)
 
 
 def _write_copy(path: Path, sheets: list[_Annotation], original: Any) -> None:

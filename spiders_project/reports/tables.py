@@ -1,19 +1,20 @@
 """A crawl as four tables: pages, links, images and findings."""
 from collections import Counter
+from contextlib import ExitStack
+from itertools import chain
+from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Any, Iterator, get_type_hints
+from typing import Any, Callable, Iterator, NamedTuple, get_type_hints
 
 from ..arguments import COLUMN_PREFIX
-from ..items import OUTCOMES, Image, Link, Row, Text
-from ..storage.columns import Column, Table, page_columns, without_none
-from ..storage.files import replacing
-from ..storage.parquet import load_pyarrow, write_parquet
-from ..storage.tables import AUDIT_WORKBOOK, write_csv
-from ..storage.workbook import Workbook
+from ..items import FIELD_NAMES, OUTCOMES, Image, Link, Row, Text
+from ..storage.columns import AddLine, Column, Table, page_columns, without_none
+from ..storage.parquet import load_pyarrow, new_parquet
+from ..storage.tables import AUDIT_WORKBOOK, new_csv
+from ..storage.workbook import new_workbook
 from .audit import Audit
 from .census import Census
 
-_TABLES = "findings", "pages", "links", "images"
 _OF_SUMMARY = [
     Column("section", str),
     Column("name", str),
@@ -28,16 +29,19 @@ _OF_FINDINGS = {
 }
 
 
+class _RowTable(NamedTuple):
+    """A table that is made a row at a time."""
+
+    columns: list[Column]
+    lines_of: Callable[[Row], list[tuple[Any, ...]]]
+
+
 def table_of(audit: Audit, name: str) -> Table:
     """`pages`, `links`, `images` or `findings`. Its lines are read from disk, and only once."""
-    if name == "pages":
-        return _pages(audit.census)
     if name == "findings":
         return Table([Column(*each) for each in _OF_FINDINGS.items()], _findings(audit))
-    entry = get_type_hints({"links": Link, "images": Image}[name], include_extras=True)
-    own = [Column(key, without_none(hint)) for key, hint in entry.items()]
-    lines = _references(audit.census, name, list(entry))
-    return Table([Column("page", str), *own, *_OF_TARGET], lines)
+    columns, lines_of = _row_table(audit.census, name)
+    return Table(columns, chain.from_iterable(map(lines_of, _latest_rows(audit.census))))
 
 
 def check_format(format: str) -> None:
@@ -47,19 +51,32 @@ def check_format(format: str) -> None:
 
 
 def write_tables(audit: Audit, folder: Path, format: str) -> None:
-    if format == "csv":  # findings.csv is in every crawl folder
-        for name in ("pages", "links", "images"):
-            write_csv(folder / f"{name}.csv", table_of(audit, name))
-    elif format == "parquet":
-        for name in _TABLES:
-            write_parquet(folder / f"{name}.parquet", table_of(audit, name))
-    elif format == "xlsx":
-        with replacing(folder / AUDIT_WORKBOOK) as draft, draft.open("wb") as file:
-            book = Workbook()
-            book.add_table("summary", _summary(audit))
-            for name in _TABLES:
-                book.add_table(name, table_of(audit, name))
-            book.save(file)
+    if format not in ("csv", "xlsx", "parquet"):
+        return
+    with ExitStack() as stack:
+
+        def start(name: str, columns: list[Column]) -> AddLine:
+            if format == "xlsx":
+                return book.add_sheet(name, columns).add
+            new = new_csv if format == "csv" else new_parquet
+            return stack.enter_context(new(folder / f"{name}.{format}", columns))
+
+        whole = {"findings": table_of(audit, "findings")}
+        if format == "xlsx":
+            book = stack.enter_context(new_workbook(folder / AUDIT_WORKBOOK))
+            whole = {"summary": _summary(audit), **whole}
+        # findings.csv is in every crawl folder.
+        for name, table in whole.items() if format != "csv" else ():
+            add = start(name, table.columns)
+            for line in table.lines:
+                add(line)
+        # Reading the rows is much of the work, so these share one pass.
+        tables = {name: _row_table(audit.census, name) for name in ("pages", "links", "images")}
+        started = [(start(name, each.columns), each.lines_of) for name, each in tables.items()]
+        for row in _latest_rows(audit.census):
+            for add, lines_of in started:
+                for line in lines_of(row):
+                    add(line)
 
 
 def _summary(audit: Audit) -> Table:
@@ -81,24 +98,40 @@ def _summary(audit: Audit) -> Table:
     return Table(_OF_SUMMARY, lines)
 
 
-def _pages(census: Census) -> Table:
-    columns = page_columns(_extra_fields(census), _SCORES)
-    inlinks, scores = census.inlinks, census.link_scores
-
-    def line_of(row: Row) -> tuple[Any, ...]:
-        values = {"inlinks": inlinks[row.url], "link_score": scores.get(row.url)}
-        values.update(row.with_columns())
-        return tuple(values.get(column.name) for column in columns)
-
-    return Table(columns, map(line_of, _latest_rows(census)))
+def _row_table(census: Census, name: str) -> _RowTable:
+    return _pages(census) if name == "pages" else _references(census, name)
 
 
-def _references(census: Census, field: str, keys: list[str]) -> Iterator[tuple[Any, ...]]:
-    for row in _latest_rows(census):
-        for entry in getattr(row, field) or ():
-            target = census.rows.get(entry["url"])
-            answer = (target.outcome, target.status, target.size) if target else (None,) * 3
-            yield (row.url, *map(entry.get, keys), *answer)
+def _pages(census: Census) -> _RowTable:
+    own = _extra_fields(census)
+    columns = page_columns(own, _SCORES)
+    names = [column.name for column in columns if column.name not in own]
+    fields_of = attrgetter(*(name for name in names if name in FIELD_NAMES))
+    scores: dict[str, Callable[[str], Any]] = {
+        "inlinks": census.inlinks.__getitem__,
+        "link_score": census.link_scores.get,
+    }
+    scorers = [scores[name] for name in names if name in scores]
+
+    def lines_of(row: Row) -> list[tuple[Any, ...]]:
+        extra = map((row.extra or {}).get, own)
+        return [(*fields_of(row), *[score(row.url) for score in scorers], *extra)]
+
+    return _RowTable(columns, lines_of)
+
+
+def _references(census: Census, field: str) -> _RowTable:
+    hints = get_type_hints({"links": Link, "images": Image}[field], include_extras=True)
+    own = [Column(key, without_none(hint)) for key, hint in hints.items()]
+    values_of, unknown = itemgetter(*hints), (None,) * len(_OF_TARGET)
+    answer_of = attrgetter(*(column.name for column in _OF_TARGET))
+    answers = {url: answer_of(row) for url, row in census.rows.items()}
+
+    def lines_of(row: Row) -> list[tuple[Any, ...]]:
+        page, entries = (row.url,), getattr(row, field) or ()
+        return [page + values_of(each) + answers.get(each["url"], unknown) for each in entries]
+
+    return _RowTable([Column("page", str), *own, *_OF_TARGET], lines_of)
 
 
 def _findings(audit: Audit) -> Iterator[tuple[Any, ...]]:

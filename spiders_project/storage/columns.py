@@ -16,6 +16,8 @@ import orjson
 
 from ..items import EXTRA_TYPES, FIELDS, Hop, Image, Link
 
+AddLine = Callable[[Sequence[Any]], None]
+
 
 class Column(NamedTuple):
     name: str

@@ -1,12 +1,12 @@
 """Writes Parquet in row groups, with a schema that follows from the columns alone."""
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import IO, Any, Sequence, get_args, get_origin, get_type_hints, is_typeddict
+from typing import IO, Any, Iterator, Sequence, get_args, get_origin, get_type_hints, is_typeddict
 
 from ..errors import optional_library
 from ..items import Text, Time
-from .columns import Column, Table, as_text, without_none
+from .columns import AddLine, Column, as_text, without_none
 from .files import replacing
 
 _BATCH_BYTES = 256 * 1024  # Python's values take ten times the room of Arrow's
@@ -82,12 +82,11 @@ class ParquetWriter:
         return {**plain, Time: arrow.timestamp("ms", "UTC")}.get(hint, arrow.string())
 
 
-def write_parquet(path: Path, table: Table) -> None:
+@contextmanager
+def new_parquet(path: Path, columns: Sequence[Column]) -> Iterator[AddLine]:
     with replacing(path) as draft, draft.open("wb") as file:
-        writer = ParquetWriter(file, table.columns)
-        for line in table.lines:
-            writer.add(line)
-        writer.close()
+        with closing(ParquetWriter(file, columns)) as writer:
+            yield writer.add
 
 
 def _parts_of(hint: Any) -> list[tuple[str, Any]]:

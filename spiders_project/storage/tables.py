@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from ..items import FIELD_NAMES, Row
-from .columns import Table, flattener
+from .columns import AddLine, Column, flattener
 from .files import replacing
 
 AUDIT_WORKBOOK = "audit.xlsx"
@@ -66,10 +66,11 @@ def new_table(path: Path, header: Iterable[str]) -> Iterator[WriteLine]:
         yield write_line
 
 
-def write_csv(path: Path, table: Table) -> None:
-    with new_table(path, [column.name for column in table.columns]) as write_line:
-        for cells in map(flattener(table.columns), table.lines):
-            write_line(cells)
+@contextmanager
+def new_csv(path: Path, columns: Sequence[Column]) -> Iterator[AddLine]:
+    flat = flattener(columns)
+    with new_table(path, [column.name for column in columns]) as write_line:
+        yield lambda line: write_line(flat(line))
 
 
 def write_tables(folder: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:

@@ -1,14 +1,16 @@
 """Writes xlsx workbooks a row at a time, within Excel's limits. Text always stays text."""
 import re
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any, Sequence
+from typing import IO, Any, Iterator, Sequence
 
 from ..items import Text, Time
 from ..web.urls import origin_of
-from .columns import Column, Table, flattener
+from .columns import Column, flattener
+from .files import replacing
 from .tables import within_cell_limit
 
 MOST_ROWS = 1_048_576  # in a sheet
@@ -36,11 +38,6 @@ class Workbook:
         """With no columns, the sheet has no headings and takes lines of any length."""
         self._sheets.append(Sheet(self, name, columns))
         return self._sheets[-1]
-
-    def add_table(self, name: str, table: Table) -> None:
-        sheet = self.add_sheet(name, table.columns)
-        for line in table.lines:
-            sheet.add(line)
 
     def save(self, file: IO[bytes]) -> None:
         """The file need not be seekable."""
@@ -127,6 +124,13 @@ class Sheet:
                 self._sheet.write_datetime(self._row, index, time, self._workbook.time_style)
                 return
         self._write_text(index, text)
+
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Workbook]:
+    yield (book := Workbook())
+    with replacing(path) as draft, draft.open("wb") as file:
+        book.save(file)
 
 
 def _width_of(column: Column) -> int:

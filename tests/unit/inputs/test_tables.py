@@ -192,3 +192,9 @@ def test_any_table_is_read_as_it_was_written(rows, separator):
 @given(st.lists(st.text(st.sampled_from('a," '), max_size=6), max_size=6))
 def test_no_stray_quote_swallows_the_last_row(lines):
     assert list(records([line + "\n" for line in (*lines, f"1,{A}")], ","))[-1] == ["1", A]
+
+
+def test_headings_are_told_from_cells_that_resemble_them(urls_in_file):
+    assert urls_in_file(f"Seite\nhtp:/typo\n{A}", "a.csv", url_column="A") == ["htp:/typo", A]
+    assert urls_in_file(f"url,author.name\n{A},Ann", "a.csv", url_column="url") == [A]
+    assert urls_in_file(f"grade,link\nb,{A}\nb,", "a.csv", url_column="b") == [A]
