@@ -20,7 +20,7 @@ _SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 _LINK_ATTRIBUTES = frozenset("href src action formaction poster cite data feedurl".split())
 # Names of vocabularies, and the icons that a browser saves with its bookmarks.
 _NO_LINKS = re.compile(r"xmlns|.*schemalocation$|(?:itemtype|vocab|prefix|icon|icon_uri)$", re.I)
-_SRCSET_URL = re.compile(r"(?:^|,)[\s,]*(\S*[^\s,])(?:\s[^,]*)?")
+_SRCSET_URL = re.compile(r"([^\s,]\S*)(?:(?<=,)|[^,]*)")
 
 
 class Unparsable(Exception):
@@ -48,11 +48,12 @@ def markdown_urls(source: Source) -> Iterator[str]:
     _check_size(source, LARGEST_MARKDOWN)
     # Emphasis would cut a bare URL such as /__init__.py in pieces.
     parser: Any = MarkdownIt("commonmark", {"maxNesting": 100}).disable("emphasis")
+    parser.disable("inline")  # each paragraph is parsed in its turn, to save memory
     parser.normalizeLink = str  # a link is to be escaped as a browser would do it
     found: dict[str, Any] = {}
     for block in parser.parse("".join(source.whole_lines()), found):
         if block.type == "inline":
-            yield from _urls_in_inline(block.children)
+            yield from _urls_in_inline(parser.inline.parse(block.content, parser, found, []))
         elif block.type == "html_block":
             yield from _urls_in_html(block.content)
         else:
@@ -176,7 +177,11 @@ def _urls_in_attribute(name: str, value: str, base: str) -> Iterable[str]:
     if name in _LINK_ATTRIBUTES:
         return _link(value, base)
     if name.endswith("srcset"):
-        return [url for written in _SRCSET_URL.findall(value) for url in _link(written, base)]
+        return [
+            url
+            for written in _SRCSET_URL.findall(value)
+            for url in _link(written.rstrip(","), base)
+        ]
     return () if _NO_LINKS.match(name) else _urls_in_embedded(value)
 
 

@@ -66,12 +66,14 @@ class Sample:
         self.sheet = sheet
         self.lines: list[Line] = []
         self._url_columns: dict[int, set[int]] = {}  # by line
+        self._widths: dict[int, int] = {}  # how many cells each line fills
         for line in sheet.lines():
             filled = _filled(line)
             if found := {column for column in filled if urls_in_cell(line, column)}:
                 self._url_columns[line.number] = found
             if found or (filled and len(self.lines) < _SAMPLED):
                 self.lines.append(line)
+                self._widths[line.number] = len(filled)
             if len(self._url_columns) == _SAMPLED:
                 break
         self.with_urls = sorted(set().union(*self._url_columns.values()))
@@ -96,7 +98,7 @@ class Sample:
         best, best_rank = None, (0, False)
         widest, has_begun = 0, False
         for line in self.lines[:_SAMPLED]:
-            width = len(_filled(line))
+            width = self._widths[line.number]
             if line.number in self._url_columns:
                 has_begun |= column in self._url_columns[line.number]
             elif (text := trimmed(line.text(column))) and not _LIKE_A_PATH.fullmatch(text):
@@ -126,7 +128,7 @@ class Sample:
         return line, columns[0]
 
     def _likeness_to_headings(self, line: Line) -> tuple[bool, int]:
-        return line.number not in self._url_columns, len(_filled(line))
+        return line.number not in self._url_columns, self._widths[line.number]
 
     def lettered(self, name: str) -> int | None:
         width = max((len(line.cells) for line in self.lines), default=0)
