@@ -1,9 +1,11 @@
 """What each table format adds to a crawl, and what annotating a long list takes."""
 import csv
 import resource
+from pathlib import Path
 from typing import Sequence
 
-import xlsxwriter
+from spiders_project.storage.columns import Column
+from spiders_project.storage.workbook import new_workbook
 
 from .measure import OUT, crawl, heading, line, run
 from .sites import tree_url, url_of
@@ -39,10 +41,10 @@ def annotation() -> None:
     ]
     with open("list.csv", "w", newline="") as file:
         csv.writer(file).writerows(rows)
-    with xlsxwriter.Workbook("list.xlsx", {"strings_to_urls": False}) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
+    with new_workbook(Path("list.xlsx")) as book:  # with as many hyperlinks as a sheet can have
+        sheet = book.add_sheet("list", [Column(name, str) for name in rows[0]])
+        for row in rows[1:]:
+            sheet.add(row)
     heading(f"{_LISTED:,} rows, annotated", "CPU seconds", "Seconds", "MB")
     for name in ("list.csv", "list.xlsx"):
         listed = {"file": name, "url_column": "url", "allow_private": True}

@@ -10,8 +10,8 @@ from scrapy.exporters import BaseItemExporter
 
 from ..errors import UserError
 from ..items import Row
+from ..reports.selection import indexability
 from ..storage.files import replacing
-from ..web.robots import has_directive
 from ..web.urls import origin_of
 from .output import path_of
 
@@ -69,12 +69,8 @@ class SitemapExporter(BaseItemExporter):
 def _belongs(row: Row) -> bool:
     if row.outcome != "ok" or not row.is_page or row.internal is False:
         return False
-    if len(row.url) > LONGEST_URL or not origin_of(row.url):
-        return False
-    if row.indexability:
-        return row.indexability == "indexable"
-    # A crawl with audit=false does not say.
-    return not has_directive(row.robots, "noindex") and row.canonical in (None, row.url)
+    fits = len(row.url) <= LONGEST_URL and origin_of(row.url) is not None
+    return fits and indexability(row) == "indexable"
 
 
 def _entry(tag: str, url: str, modified: str | None = None) -> bytes:

@@ -1,15 +1,13 @@
 """Findings about a redirect map: a list that says where each old URL should end."""
-import re
 from typing import Iterator
-from urllib.parse import unquote_to_bytes
 
 from ...items import Row
-from ...web.urls import origin_of, target_of
+from ...web.indexing import is_same_url
 from ..census import Census
 from ..findings import Case, finding
+from ..selection import is_home
 
 _TEMPORARY = (302, 303, 307)
-_HOME = re.compile(r"/(?:(?:index|default)\.[a-z]+)?", re.I)
 _FEWEST_SENT_HOME = 3
 
 
@@ -18,17 +16,13 @@ def ends_at(row: Row, wanted: str) -> bool | None:
     end = row.final_url or row.url
     if wanted.startswith("//"):
         end = end.partition(":")[2]
-    if unquote_to_bytes(end) == unquote_to_bytes(wanted):
+    if is_same_url(end, wanted):
         return True
     return None if row.outcome in ("blocked", "skipped") else False
 
 
 def _mapped(census: Census) -> Iterator[Row]:
     return (row for row in census.rows.values() if row.expected_url)
-
-
-def _is_home(url: str) -> bool:
-    return bool(origin_of(url) and _HOME.fullmatch(target_of(url)))
 
 
 @finding(
@@ -66,6 +60,6 @@ def redirect_to_home(census: Census) -> Iterator[Case]:
     cases = [
         Case(row.url, f"It ends at {row.final_url}")
         for row in _mapped(census)
-        if row.outcome == "redirect" and _is_home(row.final_url or "") and not _is_home(row.url)
+        if row.outcome == "redirect" and is_home(row.final_url or "") and not is_home(row.url)
     ]
     return iter(cases if len(cases) >= _FEWEST_SENT_HOME else ())
