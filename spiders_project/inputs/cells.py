@@ -130,7 +130,9 @@ def _fit(
         inside = sum("\t" in "\t".join(row).strip() for row in data) / len(data)
         is_likely = is_table or fit.is_named or inside > 0.5
     elif not is_table:
-        is_likely = fit.is_unspaced and (fit.is_named or (fit.has_heading and fit.evenness == 1))
+        has_columns = len(data) > 1 and fit.urls_begin_cells == 1 and not _could_be_list(data)
+        is_regular = fit.evenness == 1 and (fit.has_heading or has_columns)
+        is_likely = fit.is_unspaced and (fit.is_named or is_regular)
     elif _could_be_list(data) and not (fit.is_named or fit.has_heading):
         is_likely = fit.evenness == 1 and not named  # a lone heading stands over a lone column
     else:

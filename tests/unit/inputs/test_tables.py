@@ -50,6 +50,7 @@ def test_a_table_however_it_was_saved(urls_in_file, separator, codec, line_end):
         f'note,url\n"Stray quote,{A}\n"Cups, all",{B}',
         f"sep=;\n{A};1,5\n{B};2,5",
         f"url,note\n{A}\n{B},only this one has a note",
+        f"0;{A};Müller, Ann\n1;{B};Ito, Ken",
         f"name|url\nOne|{A}\nTwo|{B}",
     ],
 )
