@@ -12,7 +12,7 @@ from .mail import is_mail, mail_lines
 from .plaintext import find_urls, is_host_line
 from .sheets import Sheet
 from .source import Source
-from .values import starts_as_url, trimmed, urls_in
+from .values import starts_as_url, trimmed, urls_in_list_line
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def _urls_in_list(source: Source) -> Iterator[str]:
     for line in source.lines():
         # Lists are cut from HTML and from code.
         entry = trimmed(line).rstrip(",;").replace("&amp;", "&")
-        urls = urls_in(entry)
+        urls = urls_in_list_line(entry)
         yield from urls
         if not urls and is_host_line(entry[:2000], may_name_file=False):
             doubtful, example = doubtful + 1, example or entry

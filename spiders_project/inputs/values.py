@@ -14,6 +14,7 @@ _SPACE = re.compile(r"\s")
 _GOES_ON = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}(?:[?#]|$)|[/=]")
 _NOTE = re.compile(r"[,;.:!)]\s|\s[-–—#(\[<=>→|]|\t")
 _SENTENCE = re.compile(r"[A-Za-z0-9][\u3040-\u309f\uac00-\ud7a3]|[。、，\"<>]")
+_LISTED = re.compile(r"https?://[!-.0-~]+/[^。、，\"<>]*", re.I)
 _NOT_FOR_THE_WEB = frozenset("mailto tel sms ftp ftps sftp file javascript data".split())
 _ADDRESS_WORDS = re.compile(
     r"(?<![a-z])(?:ur[li]s?|(?:hyper|perma)?links?|href|loc|add?ress?e?s?|web ?site|(?:home)?page"
@@ -49,8 +50,15 @@ def urls_in(text: str, is_address: bool = False, hosts: bool = True) -> list[str
         elif found := list(find_urls([piece], hosts)):
             urls += found
         elif is_address and _MISTYPED_START.match(piece):
-            urls.append(typed_url(piece) or piece)
+            urls.append(scheme_of(piece) and typed_url(piece) or piece)
     return urls
+
+
+def urls_in_list_line(line: str) -> list[str]:
+    """In a list, a word after a space is more often a remark than part of the URL."""
+    if not _SPACE.search(line):
+        return urls_in(line, is_address=not _SENTENCE.search(line) or bool(_LISTED.fullmatch(line)))
+    return urls_in(line) if _GOES_ON.search(line.split()[-1]) else list(find_urls([line]))
 
 
 def addresses_in(text: str) -> list[str]:
@@ -79,7 +87,8 @@ def is_one_url(text: str, is_address: bool = False) -> bool:
         return True
     if _GOES_ON.search(words[-1]) and not _NOTE.search(re.sub(r" \(\d+\)| - ", "", text)):
         return is_address or len(words) <= 4
-    return is_address and not _NOTE.search(text)
+    # A URL that is cut short passes in silence, while one that is too long shows as broken.
+    return (is_address or (len(words) == 2 and text[-1].isalnum())) and not _NOTE.search(text)
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -65,6 +65,12 @@ def test_a_list_keeps_each_line_whole(urls_in_file, name, top):
     assert urls_in_file(top + "\n".join(urls), name) == urls
 
 
+def test_a_list_may_have_remarks_typos_and_any_script(urls_in_file):
+    text = f"{A} Home\n{A}/Pythonの歴史\nhtp:/typo\n{C}/my page.html\n{B}をどうぞ。"
+    japanese = f"{A}/Python%E3%81%AE%E6%AD%B4%E5%8F%B2"
+    assert urls_in_file(text) == [A, japanese, "htp:/typo", f"{C}/my%20page.html", B]
+
+
 def test_a_doubtful_csv_file_is_said_to_be_read_as_a_table(urls_in_file, caplog):
     assert urls_in_file(f"{A},1\n{C},2", "list.txt") == [f"{A},1", f"{C},2"]
     assert urls_in_file(f"url\n{A},1\n{C},2", "list.csv") == [f"{A},1", f"{C},2"]
@@ -87,6 +93,7 @@ def test_a_file_name_is_a_host_only_in_a_named_column(urls_in_file, caplog):
         (f"{A} (old)", f"{C}をご覧ください", [A, C]),
         (f"{A}, {B}", f"See {C}.", [A, B, C]),
         ("htp:/typo", "htp:/typo", ["htp:/typo"]),
+        ("https//example.com", f"{C} d", ["https//example.com", f"{C}%20d"]),
     ],
 )
 def test_a_cell_is_one_url_or_else_prose(urls_in_file, address, note, expected):
