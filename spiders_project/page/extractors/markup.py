@@ -1,5 +1,6 @@
 """What findings need to know of a page's HTML, since they see only its row."""
 import re
+from itertools import islice
 from typing import Iterator
 
 from ..extraction import Fields, Page, extractor, in_audits
@@ -13,8 +14,8 @@ _HEAD_END = re.compile(r"</head\s*>", re.I)
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript|\Z)", re.I | re.S)
 _FOR_THE_HEAD = {"canonical", "hreflang", "description", "robots", "googlebot", "viewport"}
 _NAMED = ":is([aria-label], [aria-labelledby], [title])"
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)", re.ASCII)
-_MOST_EMPTY_LINKS = 10
+_CANDIDATE = re.compile(r"([^\s,]\S*)(?:(?<=,)|[^,]*)", re.ASCII)
+_MOST_EMPTY_LINKS, _MOST_SOURCES = 10, 20
 
 
 def noted(page: Page, seen: dict[str, str]) -> dict[str, str]:
@@ -122,11 +123,11 @@ def _urls_of(image: Node) -> Iterator[str]:
     for name in sorted(attributes):
         if name.endswith(("src", "-original", "-lazy")) and attributes[name]:
             yield attributes[name]
-    sources = image.parent.css("source") if image.parent.tag == "picture" else ()
-    for each in attributes, *(source.attributes for source in sources):
+    beside = islice(image.parent.iter(), _MOST_SOURCES) if image.parent.tag == "picture" else ()
+    for each in attributes, *(node.attributes for node in beside if node.tag == "source"):
         for name, value in each.items():
             if value and name.endswith("srcset"):
-                yield from _CANDIDATE.findall(value.rstrip(", "))
+                yield from (url.rstrip(",") for url in _CANDIDATE.findall(value))
 
 
 def _shell(page: Page) -> _Seen:
