@@ -15,6 +15,10 @@ class NothingToDo(UserError):
     exit_status = 0
 
 
+class GateFailed(UserError):
+    exit_status = 1
+
+
 def sentence_for(error: BaseException) -> str:
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else "Output could not be written: "

@@ -59,7 +59,8 @@ class Exchange:
     elapsed_ms: int | None = None
     fetched_at: str | None = None
     certificate_expires: str | None = None
-    rendering: "Rendering | None" = None
+    rendering: Rendering | None = None
+    carried: bytes | None = None  # an earlier crawl's row, which still holds
 
     def header(self, name: str) -> str | None:
         values = self.headers.get(name)
@@ -111,6 +112,7 @@ class References(NamedTuple):
     assets: list[str]
     images: list[str]
     alternates: list[str]
+    with_fragments: set[str]  # those that are linked with one
 
 
 def _evidence() -> Any:
@@ -180,6 +182,11 @@ class Row:
     _exchanges = ()  # type: tuple[Exchange, ...]  # on their way to the archive
     _packed = None  # type: tuple[bytes, References] | None
 
+    def __getitem__(self, name: str) -> Any:
+        if name not in FIELD_NAMES:
+            return (self.extra or {})[name]
+        return getattr(self, name)
+
     @property
     def cause(self) -> str | None:
         """The reason in a word or a number, such as `dns` or `404`."""
@@ -195,7 +202,13 @@ class Row:
         return {**{name: getattr(self, name) for name in FIELD_NAMES}, **(self.extra or {})}
 
     def references(self) -> References:
-        return self._packed[1] if self._packed else references_in(self.links, self.images)
+        return self._packed[1] if self._packed else references_in(vars(self))
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes it holds."""
+        bulk = 3 * len(self._packed[0]) if self._packed else 400 * len(self.links or ())
+        return 2000 + bulk + sum(len(each.wire) + len(each.body or b"") for each in self._exchanges)
 
     def pack(self, bulk: bytes, references: References) -> None:
         """Takes the bulky fields as the JSON that a parser made of them.
@@ -245,16 +258,25 @@ FIELDS = tuple(Field(each.name, _TYPES[each.name], bool(each.metadata)) for each
 FIELD_NAMES = tuple(each.name for each in FIELDS)
 BULKY_FIELDS = FIELD_NAMES[FIELD_NAMES.index("links") : FIELD_NAMES.index("indexability")]
 # The types that users' own fields may have, by the names under which crawl.json keeps them.
-EXTRA_TYPES = {"text": Text, "texts": list[Text], "int": int, "float": float, "bool": bool}
+EXTRA_TYPES: dict[str, Any] = {
+    "text": Text,
+    "texts": list[Text],
+    "int": int,
+    "float": float,
+    "bool": bool,
+}
 
 for _name in BULKY_FIELDS:
     setattr(Row, _name, _Packed(_name))
 
 
-def references_in(links: list[Link] | None, images: list[Image] | None) -> References:
-    by_kind: dict[str, dict[str, None]] = {"asset": {}, "alternate": {}}
+def references_in(fields: dict[str, Any]) -> References:
+    alternates = {each["url"]: None for each in fields["hreflang"] or ()}
+    by_kind: dict[str, dict[str, None]] = {"asset": {}, "alternate": alternates}
     pages: dict[str, None] = {}
-    for link in links or ():
+    for link in fields["links"] or ():
         by_kind.get(link["kind"], pages)[link["url"]] = None
-    shown = list({image["url"]: None for image in images or ()})
-    return References(list(pages), list(by_kind["asset"]), shown, list(by_kind["alternate"]))
+    images = {image["url"]: None for image in fields["images"] or ()}
+    with_fragments = {link["url"].partition("#")[0] for link in fields["fragment_links"] or ()}
+    assets = list(by_kind["asset"])
+    return References(list(pages), assets, list(images), list(alternates), with_fragments)

@@ -19,6 +19,9 @@ CONCURRENT_REQUESTS = 64
 CONCURRENT_REQUESTS_PER_DOMAIN = 8
 CONCURRENT_REQUESTS_PER_OUTSIDE_HOST = 2
 DOWNLOAD_TIMEOUT = 30
+HOST_PATIENCE = 600  # seconds for a host that was answering to come back
+NEW_HOST_PATIENCE = 10  # and for one that has yet to give a page
+URLLENGTH_LIMIT = 8000
 DOWNLOAD_MAXSIZE = 32 * 1024**2
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = DOWNLOAD_MAXSIZE
 
@@ -32,8 +35,16 @@ REFERER_ENABLED = False  # it imports whatever a Referrer-Policy header names
 METAREFRESH_ENABLED = False  # its regular expression can take minutes
 TELNETCONSOLE_ENABLED = False
 
+REDIS_URL: str | None = None
+BROWSER: str | None = None  # for `render`; by default Chromium or Chrome is looked for
+RENDER_TABS = 4
+
 LOG_LEVEL = "WARNING"
+SUMMARY = True
+CRAWL_FOLDER: bool | None = None  # with no `out`; by default, one is made if there is no feed
+NAMED_URL: str | None = None  # given to `scrapy parse`, and so may be private
+CONFIG_FILE: str | None = None  # the one whose settings are in force
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_STORE_EMPTY = True
-FEED_STORAGES = dict.fromkeys(("", "file"), "spiders_project.extensions.feeds.PathStorage")
+FEED_STORAGES = dict.fromkeys(("", "file"), "spiders_project.engine.feeds.PathStorage")
 FEED_EXPORTERS = exporters.BY_FORMAT

@@ -66,7 +66,14 @@ def checkout(tmp_path):
     """A copy of the project, for the tools that leave files where they build."""
     copy = tmp_path / "checkout"
     shutil.copytree(ROOT / "spiders_project", copy / "spiders_project")
-    for name in ("pyproject.toml", "setup.py", "requirements.txt", "scrapy.cfg", "README.md"):
+    for name in (
+        "sitecensus.py",
+        "pyproject.toml",
+        "setup.py",
+        "requirements.txt",
+        "scrapy.cfg",
+        "README.md",
+    ):
         shutil.copy(ROOT / name, copy)
     return copy
 

@@ -76,6 +76,8 @@ class Command:
             for kind, most in self.limits.items():
                 resource.setrlimit(kind, (most, most))
 
+        if words[0] in ("crawl", "check-links"):  # a dead host need not get its ten seconds
+            values = {"NEW_HOST_PATIENCE": 1, **values}
         process = subprocess.Popen(
             [*SCRAPY, *map(str, words), *options(values)],
             cwd=self.folder,

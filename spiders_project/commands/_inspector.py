@@ -1,19 +1,20 @@
 """Fetches one URL through the crawl's own middlewares, and tells what happened."""
 import re
-from typing import Any
+from typing import Iterable
 
-from ..crawl.visit import Visit
-from ..engine.components import FETCH_COMPONENTS
+from scrapy.settings import Settings
+
+from ..crawl.fetching import FetchingCrawl
 from ..errors import UserError
 from ..items import Exchange, Row
 from ..page.extraction import Document
-from ..pipelines.encoding import EncodingPipeline
-from ..spiders.fetching import FetchingSpider
+from ..page.normal_form import normalise_fields
+from ..spiders.base import RowSpider
 from ..transports.messages import Answer, Want
+from ..visits import Visit
 from ..web.encodings.charset import decode_page
 from ..web.encodings.declarations import encoding_in_content_type, encoding_in_markup
 from ..web.http.media import header_text
-from ..web.http.verdict import row_of
 from ..web.text import for_terminal
 
 _NO_LABEL = "none that browsers know"
@@ -26,19 +27,8 @@ _WHY = {
 }
 
 
-class Inspector(FetchingSpider):
-    name = "inspect"
-    custom_settings: dict[str, Any] = {
-        **FETCH_COMPONENTS,
-        "EXTENSIONS_BASE": {},
-        "ITEM_PIPELINES_BASE": {},
-        # What the server said the first time is the point, so nothing is asked twice.
-        "RETRY_ENABLED": False,
-        "DOWNLOADER_MIDDLEWARES": {
-            "spiders_project.middlewares.head_fallback.HeadFallbackMiddleware": None
-        },
-    }
-    writes_rows = False
+class Inspection(FetchingCrawl):
+    spider = "inspect"
     row: Row | None = None
     _answer: Answer
 
@@ -48,11 +38,12 @@ class Inspector(FetchingSpider):
     def want_for(self, visit: Visit) -> Want:
         return Want.STATUS if self.arguments.method == "head" else Want.PAGE
 
-    async def parse(self, response: Answer) -> None:
-        row = row_of(response.chain, describe_last=True)
-        if response.exchange.body is not None and not row.reason:
-            await self.add_page_fields(row, response.exchange)
-        self._answer, self.row = response, EncodingPipeline().process_item(row, self)
+    async def rows_from(self, answer: Answer, visit: Visit) -> Iterable[Row]:
+        self._answer, row = answer, await self.row_for(answer.chain, describe_last=True)
+        await self.fill(row, answer.exchange)
+        normalise_fields(vars(row))
+        self.row = row
+        return ()
 
     def account(self) -> str:
         assert self.row is not None
@@ -80,10 +71,29 @@ class Inspector(FetchingSpider):
                 f"There is no page to print. {self.row.detail or 'The answer is not HTML.'}"
             )
         document = Document.of(self._answer.exchange)
-        text = decode_page(document.body, document.content_type, self.arguments.encoding)[0]
+        text = decode_page(
+            document.body, document.content_type, self.arguments.encoding, url=document.url
+        )[0]
         if on_terminal:
             return re.sub(r"[^\t\n]+", lambda run: for_terminal(run[0].replace("\r", "")), text)
         return text
+
+
+class Inspector(RowSpider):
+    name = "inspect"
+    crawl_class = Inspection
+    custom_settings = {
+        "CRAWL_FOLDER": False,
+        "SUMMARY": False,
+        # What the server said the first time is the point, so nothing is asked twice.
+        "RETRY_ENABLED": False,
+    }
+
+    @classmethod
+    def update_settings(cls, settings: Settings) -> None:
+        super().update_settings(settings)
+        fallback = "spiders_project.middlewares.head_fallback.HeadFallbackMiddleware"
+        settings["DOWNLOADER_MIDDLEWARES_BASE"].pop(fallback)
 
 
 def _lines_of(exchange: Exchange) -> list[str]:

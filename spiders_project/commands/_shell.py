@@ -1,28 +1,57 @@
 """What the commands share, and the `sitecensus` command itself."""
 import logging
 import os
+import re
 import sys
 from contextlib import contextmanager
 from typing import Iterator
 
 from scrapy.commands import ScrapyCommand
 
+from .. import __version__
 from ..errors import UserError, sentence_for
 from ..web.text import for_terminal
 
 # For a command that runs no spider, and so need not wait for them to load.
-WITHOUT_SPIDERS: dict[str, list[str]] = {"SPIDER_MODULES": []}
+WITHOUT_SPIDERS: dict[str, object] = {"SPIDER_MODULES": []}
+
+
+_HELP = """\
+Sitecensus {version}: one right row for every URL of a site
+
+  sitecensus URL                   Crawl a site into a folder of rows, with report.html
+  sitecensus URL -O pages.csv      Or into one file: .csv, .jsonl, .xlsx or .parquet
+  sitecensus check-links TARGET    Fail on a broken link in a site, a built folder or a text
+  sitecensus crawl urls -a file=F  Check the URLs in a list, a workbook or any text
+  sitecensus report DIR            Make a crawl's report again
+  sitecensus diff OLD NEW          Say what changed between two crawls
+  sitecensus search DIR QUERY      Search what was crawled
+  sitecensus inspect URL           Show what a server really says
+  sitecensus collect JOB DIR       Write the rows of a job that workers shared
+
+sitecensus crawl -h lists every argument, and -h tells more of any other command.
+Scrapy's own commands, such as shell, work too."""
+_LIKE_A_URL = re.compile(r"https?://|localhost\b|[\w-]+(?:\.[\w-]+)+(?:[:/]|$)", re.I)
 
 
 def main() -> None:
     """`scrapy` with this project's settings, from any folder."""
+    words = sys.argv[1:]
+    if words[:1] in (["--version"], ["-V"]):
+        print(f"Sitecensus {__version__}")
+        return
+    if words in ([], ["-h"], ["--help"], ["help"]):
+        print(_HELP.format(version=__version__))
+        return
     from scrapy.cmdline import execute
     from scrapy.utils.project import get_project_settings
 
     os.environ["SCRAPY_SETTINGS_MODULE"] = "spiders_project.settings"
+    sys.path.append(os.getcwd())  # for the user's own components, as in a Scrapy project
     settings = get_project_settings()
     settings.set("PROGRAM", "sitecensus")
-    execute(settings=settings)
+    implied = ["crawl", "site"] if _LIKE_A_URL.match(words[0]) else []
+    execute([sys.argv[0], *implied, *words], settings)
 
 
 def complain(command: ScrapyCommand, message: str, exit_status: int) -> None:

@@ -19,6 +19,7 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..crawl.frontiers.job import Job
+        from ..items import now
         from ..reports.closing import complete
         from ..storage.folder import CrawlFolder
         from ..storage.tally import Tally
@@ -33,6 +34,8 @@ class Command(ScrapyCommand):
             for row in job.rows():
                 folder.add(row)
                 tally.add(row)
-            complete(folder, record["finished"], record["limited_by"], tally)
+            limited_by = record["limited_by"] + ["trap"] * bool(record["traps"])
+            folder.record.update(finished=record["finished"], limited_by=limited_by, ended_at=now())
+            complete(folder, tally.total)
             state = "" if record["finished"] else " The job is not finished."
             print(f"Wrote {counted(tally.total, 'row')} to {args[1]}.{state}")

@@ -9,7 +9,7 @@ from scrapy.utils.conf import arglist_to_dict
 from ..errors import UserError
 from ._shell import plain_errors
 
-_ARGUMENTS = ("auth", "trust", "encoding", "allow_private")
+_ARGUMENTS = ("auth", "trust", "encoding", "allow_private", "resolve")
 
 
 class Command(ScrapyCommand):
@@ -36,7 +36,7 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..engine.run import run_spider
         from ..web.urls import typed_url
-        from ._inspector import Inspector
+        from ._inspector import Inspection, Inspector
 
         if len(args) != 1 or not all("=" in each for each in opts.arguments):
             raise UsageError("Give one URL, and any -a as NAME=VALUE.", print_help=False)
@@ -46,9 +46,10 @@ class Command(ScrapyCommand):
             if others := given.keys() - _ARGUMENTS:
                 raise UserError(f"inspect takes {', '.join(_ARGUMENTS)}, and not {others.pop()}.")
             arguments = {**given, "url": typed_url(args[0].strip()) or args[0], "method": method}
-            inspector = run_spider(self.crawler_process, Inspector, arguments)
-            if inspector.failure or not inspector.row:
-                raise UserError(inspector.failure or "It was stopped before an answer came.")
+            inspector = run_spider(self.crawler_process, Inspector, arguments).crawl
+            assert isinstance(inspector, Inspection)
+            if inspector.result.failure or not inspector.row:
+                raise UserError(inspector.result.failure or "It was stopped before an answer came.")
             shown = inspector.source(sys.stdout.isatty()) if opts.source else inspector.account()
             sys.stdout.buffer.write(shown.encode())
             sys.stdout.flush()

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Mapping
 
 from ..arguments import NOT_RECORDED, Arguments, differences
-from ..errors import NothingToDo, UserError
-from ..storage.folder import read_record
+from ..errors import GateFailed, NothingToDo, UserError
+from ..storage.folder import ROWS, Record, read_record
 
 # They shape the output alone, so a resumed crawl need not repeat them.
-_INHERITED = ("format", "archive")
+_INHERITED = ("format", "archive", "ignore", "annotate")
+_MAY_CHANGE = ("ignore", "annotate")
 
 
 def default_folder(label: str, scrapyd_job: str | None) -> Path:
@@ -37,17 +38,31 @@ def with_stored_arguments(spider: str, given: Arguments, written: Mapping[str, A
     return Arguments.parse(spider, {**kept, **written})
 
 
-def check_resumable(arguments: Arguments) -> None:
+def check_resumable(arguments: Arguments, ours: Record) -> None:
     record = read_record(Path(arguments.out or ""))
     if record is None:
         return
-    if changes := differences(arguments.for_the_record(), record["arguments"]):
+    now, before = (
+        {name: value for name, value in each["arguments"].items() if name not in _MAY_CHANGE}
+        for each in (ours, record)
+    )
+    if changes := differences(now, before):
         raise UserError(f"{arguments.out} was crawled with other arguments: {changes}.")
     if record["finished"]:
-        if arguments.fail_on and record["counts"]["broken"]:
-            raise UserError(f"The crawl in {arguments.out} is finished, and has broken URLs.")
+        if arguments.fail_on:
+            _apply_gate(arguments, {**record, "arguments": ours["arguments"]})
         raise NothingToDo(f"The crawl in {arguments.out} is already finished.")
-    if record["needs_auth"] and not arguments.auth:
+    if record["needs_auth"] and not ours["needs_auth"]:
         raise UserError(
-            f"{arguments.out} was crawled with auth, which is not stored. Give it again."
+            f"{arguments.out} was crawled with auth, cookies or secret headers,"
+            " which are not stored. Give them again."
         )
+
+
+def _apply_gate(arguments: Arguments, record: Record) -> None:
+    from ..reports.audit import audit_of
+    from ..reports.gate.verdict import codes_needed, verdict_on
+
+    audit = audit_of(Path(arguments.out or "", ROWS), record, codes_needed(arguments.fail_on))
+    if objections := verdict_on(audit, arguments.fail_on, arguments.since).objections:
+        raise GateFailed(f"The crawl in {arguments.out} is finished, and {'; '.join(objections)}.")

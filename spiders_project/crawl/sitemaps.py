@@ -4,7 +4,7 @@ from typing import Awaitable, Callable, Iterable
 
 from ..items import Fault, FaultError, Row
 from ..page.pool.parent import Pool
-from ..transports.messages import Answer, Want
+from ..transports.messages import Answer
 from ..web.http.verdict import row_of, set_fault
 from ..web.robots import Robots
 from ..web.sitemap import read_sitemap
@@ -20,7 +20,7 @@ _ENDLESS = Fault("trap", f"There are over {MOST_SITEMAPS:,} sitemaps, or {MOST_N
 class SitemapReader:
     def __init__(
         self,
-        download: Callable[[str, Want], Awaitable[Answer]],
+        download: Callable[[str], Awaitable[Answer]],
         parsers: Pool,
         limit: int,
         may_read: Callable[[str], bool],
@@ -47,7 +47,7 @@ class SitemapReader:
     async def read(self, url: str, nesting: int = 0, guessed: bool = False) -> str:
         """Returns the URL at which it was found, after any redirects."""
         self._seen.add(url)
-        answer = await self._download(url, Want.SITEMAP)
+        answer = await self._download(url)
         row = row_of(answer.chain)
         try:
             if not row.reason:

@@ -6,10 +6,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from scrapy import Spider
-from scrapy.crawler import CrawlerProcess
+from scrapy.crawler import Crawler, CrawlerProcess
 from twisted.python.failure import Failure
-
-from .crawler import PromptCrawler
 
 SomeSpider = TypeVar("SomeSpider", bound=Spider)
 _OPEN_FILES = 10_240
@@ -23,7 +21,7 @@ def run_spider(
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
-    crawler = PromptCrawler(spider_class, process.settings, init_reactor=True)
+    crawler = Crawler(spider_class, process.settings, init_reactor=True)
     failures: list[Failure] = []
     crawler_done = process.crawl(crawler, **arguments)
     crawler_done.addErrback(failures.append)

@@ -4,12 +4,14 @@ import shutil
 import sys
 import time
 
-from scrapy import signals
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from twisted.internet.task import LoopingCall
 
-from ..spiders.base import RowSpider
+from ..crawl.run import Crawl
+from ..engine.access import crawl_of
 from ..web.text import for_terminal
+from .secrets import Redactor
 from .summary import opening, summary
 
 logger = logging.getLogger("sitecensus")
@@ -19,46 +21,58 @@ _LIVE_SECONDS, _LOGGED_SECONDS = 0.2, 10
 
 
 class Console:
-    def __init__(self, live: bool, logged: bool) -> None:
+    def __init__(self, live: bool, logged: bool, seconds: float, sums_up: bool) -> None:
         self._live = live
         self._logged = logged
+        self._seconds = seconds
+        self._sums_up = sums_up
         self._ticker = LoopingCall(self._show_progress)
-        self._spider: RowSpider | None = None
+        self._crawl: Crawl | None = None
+        self._name = ""
         self._started = time.monotonic()
-        self._finished = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "Console":
         settings = crawler.settings
+        for handler in logging.root.handlers:
+            handler.addFilter(Redactor(settings))
         live = settings.getbool("LIVE_PROGRESS")
-        console = cls(live, logged=not live or bool(settings["LOG_FILE"]))
+        is_given = settings.getpriority("LOGSTATS_INTERVAL")
+        seconds = settings.getfloat("LOGSTATS_INTERVAL") if is_given else _LOGGED_SECONDS
+        logged = not live or bool(settings["LOG_FILE"])
+        console = cls(live, logged, _LIVE_SECONDS if live else seconds, settings.getbool("SUMMARY"))
         crawler.signals.connect(console._opened, signals.spider_opened)
         crawler.signals.connect(console._closed, signals.spider_closed)
         crawler.signals.connect(console._stopped, signals.engine_stopped)
         return console
 
-    def _opened(self, spider: RowSpider) -> None:
-        self._spider = spider
-        self._say(opening(spider))
-        self._ticker.start(_LIVE_SECONDS if self._live else _LOGGED_SECONDS, now=False)
+    def _opened(self, spider: Spider) -> None:
+        self._crawl, self._name = crawl_of(spider.crawler), spider.name
+        self._say(opening(self._crawl))
+        if self._seconds:
+            self._ticker.start(self._seconds, now=False)
 
-    def _closed(self, reason: str) -> None:
-        self._finished = reason == "finished"
+    def _closed(self) -> None:
         if self._ticker.running:
             self._ticker.stop()
 
     def _stopped(self) -> None:
-        if self._spider:
-            self._say(summary(self._spider, self._finished, time.monotonic() - self._started))
+        if self._crawl and self._sums_up and not self._crawl.is_aside:
+            self._say(summary(self._crawl, self._name, time.monotonic() - self._started))
+        elif self._live:
+            sys.stderr.write(_CLEAR_LINE)
 
     def _show_progress(self) -> None:
-        assert self._spider is not None
-        tally = self._spider.tally
+        assert self._crawl is not None
+        tally = self._crawl.result.tally
         rate = (tally.total - tally.earlier) / (time.monotonic() - self._started)
-        line = (
-            f"{tally.total:,} done · {self._spider.queued():,} queued"
-            f" · {tally.counts['broken']:,} broken · {rate:,.{int(rate < 10)}f}/s"
-        )
+        line = f"{tally.total:,} done · {self._crawl.queued():,} queued"
+        line += f" · {tally.counts['broken']:,} broken"
+        if hosts := self._crawl.waiting_for():
+            more = f" and {len(hosts) - 1:,} more" if len(hosts) > 1 else ""
+            line += for_terminal(f" · waiting for {hosts[0]}{more}")
+        else:
+            line += f" · {rate:,.{int(rate < 10)}f}/s"
         if self._live:
             # Back at the line's start, the cursor lets any warning overwrite it.
             sys.stderr.write(f"{_CLEAR_LINE}{line[: shutil.get_terminal_size().columns - 1]}\r")

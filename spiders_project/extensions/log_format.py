@@ -21,11 +21,13 @@ class RowLogFormatter(LogFormatter):
     def crawled(self, request: Any, response: Any, spider: Any) -> _Line:
         return self._debug("Crawled (%s) %s", response.status or "no answer", request)
 
-    def scraped(self, item: Row, response: Any, spider: Any) -> _Line:
+    def scraped(self, item: Any, response: Any, spider: Any) -> _Line:
+        if not isinstance(item, Row):
+            return self._debug("Scraped %s", item)
         return self._debug("Row (%s) %s", item.reason or item.outcome, item.url)
 
-    def dropped(self, item: Row, exception: Exception, response: Any, spider: Any) -> _Line:
-        return self._debug("Dropped %s: %s", item.url, exception)
+    def dropped(self, item: Any, exception: Exception, response: Any, spider: Any) -> _Line:
+        return self._debug("Dropped %s: %s", getattr(item, "url", item), exception)
 
     def _debug(self, message: str, *values: Any) -> _Line:
         if not self._debugging:

@@ -1,85 +1,62 @@
 """Keeps cookies as a browser does. Scrapy's own middleware would download the suffix list."""
-import re
-import warnings
-from email.message import Message
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
-from typing import Any
-from urllib.request import Request as CookieRequest
-
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from ..spiders.fetching import FetchingSpider
+from ..engine.access import fetching_crawl_of
 from ..transports.messages import Answer, Fetch
+from ..web.http.cookies import LONGEST_HEADER, CookieJar
 from ..web.http.media import header_text
-from ..web.suffixes import is_public_suffix
-from ..web.urls import target_of
-
-_MOST_PER_SITE = 180
-_LONGEST = 4096
-# Browsers treat loopback as secure, and accept its name as a domain. The jar does neither.
-_LOOPBACK = re.compile(r"^http(?=://(?:localhost|127\.0\.0\.1|\[::1\])[:/])")
-_LOOPBACK_DOMAIN = re.compile(r";\s*domain=\.?localhost\s*(?=;|$)", re.I)
+from ..web.http.verdict import server_time
 
 
 class CookiesMiddleware:
-    def __init__(self) -> None:
-        # A jar a site: looking for one request's cookies takes a pass over a whole jar.
-        self._jars: dict[str, CookieJar] = {}
+    def __init__(self, jar: CookieJar) -> None:
+        self._jars: dict[object, CookieJar] = {None: jar}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "CookiesMiddleware":
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        return cls()
+        return cls(fetching_crawl_of(crawler).session.jar)
 
-    def process_request(self, request: Fetch, spider: FetchingSpider) -> None:
-        if self._jars and (jar := self._jars.get(_site_of(request))):
-            asking = _as_urllib(request)
-            jar.add_cookie_header(asking)
-            if cookies := asking.get_header("Cookie"):
-                given = request.headers.getlist("Cookie")
-                request.headers["Cookie"] = b"; ".join([*given, cookies.encode()])
+    def process_request(self, request: Fetch, spider: Spider) -> None:
+        jar = self._jar_for(request)
+        if jar is None:
+            return
+        if request.cookies:
+            jar.take(request.url, _as_set_cookie(request.cookies), 0)
+        if jar:
+            given = b"; ".join(request.headers.getlist("Cookie"))
+            cookies = jar.cookies_for(request.url, LONGEST_HEADER - len(given))
+            # A server that renews a given cookie expects the new value alone.
+            renewed = {cookie.name.encode() for cookie in cookies}
+            kept = [pair for pair in given.split(b"; ") if pair.partition(b"=")[0] not in renewed]
+            if cookies:
+                pairs = [*filter(None, kept), *(str(cookie).encode() for cookie in cookies)]
+                request.headers["Cookie"] = b"; ".join(pairs)
 
-    def process_response(self, request: Fetch, response: Answer, spider: FetchingSpider) -> Answer:
-        if values := response.exchange.headers.get("set-cookie"):
-            jar = self._jars.setdefault(_site_of(request), CookieJar(_Policy()))
-            answer: Any = _SetCookies(values)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # a malformed date makes the jar print a traceback
-                jar.extract_cookies(answer, _as_urllib(request))
-            # A site that sets new names without end would make every request too large.
-            for cookie in list(jar)[:-_MOST_PER_SITE]:
-                jar.clear(cookie.domain, cookie.path, cookie.name)
+    def process_response(self, request: Fetch, response: Answer, spider: Spider) -> Answer:
+        lines = response.exchange.headers.get("set-cookie")
+        if lines and (jar := self._jar_for(request)) is not None:
+            jar.take(request.url, map(header_text, lines), server_time(response.exchange))
         return response
 
-
-class _Policy(DefaultCookiePolicy):
-    def __init__(self) -> None:
-        super().__init__(strict_ns_domain=self.DomainStrictNonDomain)
-
-    def set_ok(self, cookie: Cookie, request: CookieRequest) -> bool:
-        if cookie.domain_specified and is_public_suffix(cookie.domain.lstrip(".")):
-            return False
-        return super().set_ok(cookie, request)
+    def _jar_for(self, request: Fetch) -> CookieJar | None:
+        if request.option("dont_merge_cookies"):
+            return None
+        key = request.option("cookiejar")
+        if key not in self._jars:
+            self._jars[key] = CookieJar()
+        return self._jars[key]
 
 
-class _SetCookies:
-    """As much of a urllib response as a cookie jar reads."""
-
-    def __init__(self, values: list[str]) -> None:
-        self._headers = Message()
-        for value in map(header_text, values):
-            if len(value) <= _LONGEST and value.isprintable():
-                self._headers["Set-Cookie"] = _LOOPBACK_DOMAIN.sub("", value)
-
-    def info(self) -> Message:
-        return self._headers
-
-
-def _site_of(request: Fetch) -> str:
-    return ".".join(request.origin.host.split(".")[-2:]) if request.origin else ""
-
-
-def _as_urllib(request: Fetch) -> CookieRequest:
-    return CookieRequest(_LOOPBACK.sub("https", f"{request.origin}{target_of(request.url)}"))
+def _as_set_cookie(given: dict[str, str] | list[dict[str, str]]) -> list[str]:
+    """Either form that a Scrapy request takes."""
+    if isinstance(given, dict):
+        given = [{"name": name, "value": value} for name, value in given.items()]
+    return [
+        f"{each['name']}={each['value']}; path={each.get('path', '/')}"
+        f"; domain={each.get('domain', '')}"
+        for each in given
+    ]

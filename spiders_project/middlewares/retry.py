@@ -1,39 +1,47 @@
-"""Sends a GET again after a failure that may pass."""
+"""Tells each host's health of every answer, and sends a request again when that says so."""
+from typing import Awaitable
+
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from ..spiders.fetching import FetchingSpider
+from ..crawl.hosts.queues import Hosts
+from ..engine.access import fetching_crawl_of
+from ..items import Fault
 from ..transports.messages import Answer, Fetch
-from .pacing import TOO_LONG_TO_WAIT
-
-_PASSING_FAULTS = frozenset({"dns", "refused", "timeout", "truncated", "protocol"})
-_TIMEOUTS_OF_A_DEAD_HOST = 6
 
 
 class RetryMiddleware:
-    def __init__(self, times: int, statuses: frozenset[int]) -> None:
-        self._times = times
-        self._statuses = statuses
+    def __init__(self, hosts: Hosts) -> None:
+        self._hosts = hosts
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "RetryMiddleware":
-        settings = crawler.settings
-        if not settings.getbool("RETRY_ENABLED"):
+        if not crawler.settings.getbool("RETRY_ENABLED"):
             raise NotConfigured
-        statuses = frozenset(map(int, settings.getlist("RETRY_HTTP_CODES")))
-        return cls(settings.getint("RETRY_TIMES"), statuses)
+        return cls(fetching_crawl_of(crawler).hosts)
 
     def process_response(
-        self, request: Fetch, response: Answer, spider: FetchingSpider
+        self, request: Fetch, response: Answer, spider: Spider
+    ) -> Answer | Awaitable[Fetch | Answer]:
+        exchange, health = response.exchange, self._hosts.of(request).health
+        if exchange.method is None:
+            return response
+        if not self._hosts.patience.may_pass(exchange):
+            health.note_success(request, exchange)
+        elif request.method != "HEAD" and not request.option("dont_retry"):
+            # A failed HEAD says nothing of the host: the GET that confirms it will.
+            decision = health.report(request, exchange)
+            self._hosts.release(request)
+            return self._act_on(decision, response, spider)
+        return response
+
+    async def _act_on(
+        self, decision: Awaitable[Fetch | Fault | None], response: Answer, spider: Spider
     ) -> Fetch | Answer:
-        fault = response.exchange.fault
-        host = spider.hosts.get(request.url, request.outside)
-        unanswered = fault and fault.reason == "timeout" and not response.status
-        host.timeouts = host.timeouts + 1 if unanswered else 0
-        may_pass = fault.reason in _PASSING_FAULTS if fault else response.status in self._statuses
-        if not may_pass or request.method == "HEAD" or request.tries >= self._times:
-            return response
-        if TOO_LONG_TO_WAIT in response.flags or host.timeouts > _TIMEOUTS_OF_A_DEAD_HOST:
-            return response
-        spider.count("retry/count")
-        return request.follow_up(tries=request.tries + 1)
+        decided = await decision
+        if isinstance(decided, Fetch):
+            spider.crawler.stats.inc_value("retry/count")
+            return decided
+        spider.crawler.stats.inc_value("retry/max_reached")
+        return Answer(response.fetch, response.exchange, decided) if decided else response

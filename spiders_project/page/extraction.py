@@ -14,11 +14,8 @@ Columns = tuple[tuple[str, str], ...]  # (name, rule), as `column_rule` writes t
 
 # In XHTML these are empty. Read as HTML, they would swallow the rest of the page.
 _SELF_CLOSED = re.compile(r"<(a|h1|iframe|script|style|textarea|title)(\s[^<>]*)?/>")
-_TYPE_NAMES = {
-    str: "text",
-    list[str]: "texts",
-    **{kind: name for name, kind in EXTRA_TYPES.items()},
-}
+_TYPE_NAMES: dict[Any, str] = {kind: name for name, kind in EXTRA_TYPES.items()}
+_TYPE_NAMES.update({str: "text", list[str]: "texts"})
 
 
 class Options(NamedTuple):
@@ -45,7 +42,8 @@ class Document(NamedTuple):
     @classmethod
     def of(cls, exchange: Exchange) -> "Document":
         dom = exchange.rendering.html if exchange.rendering else None
-        return cls(exchange.url, exchange.body or b"", exchange.headers, exchange.partial, dom)
+        url = exchange.url.partition("#")[0]  # a hash route's links resolve as its document's do
+        return cls(url, exchange.body or b"", exchange.headers, exchange.partial, dom)
 
     @property
     def content_type(self) -> str:
@@ -59,7 +57,9 @@ class Page:
         self.url, self.body, self.headers, self.is_partial, dom = document
         self.options = options
         self.is_rendered = dom is not None
-        self.source, self.choice = decode_page(self.body, document.content_type, options.encoding)
+        self.source, self.choice = decode_page(
+            self.body, document.content_type, options.encoding, url=self.url
+        )
         if dom is not None:
             self.source = dom
         elif "xhtml+xml" in document.content_type.lower():
@@ -76,6 +76,13 @@ class Page:
         """Each meta element, with its name in lower case."""
         nodes = self.tree.tags("meta")
         return [((node.attrs.get("name") or "").strip().lower(), node) for node in nodes]
+
+    @cached_property
+    def anchors(self) -> dict[str, None]:
+        """The names by which a fragment can lead to a place in the page."""
+        names = [node.id for node in self.tree.css("[id]")]
+        names += [node.attrs["name"] for node in self.tree.css("a[name]")]
+        return dict.fromkeys(filter(None, names))
 
     @cached_property
     def base(self) -> str:

@@ -9,6 +9,7 @@ from ..errors import UserError
 from ..items import BULKY_FIELDS, FaultError, References, references_in
 from ..web.encodings.charset import is_final, is_plain_ascii
 from .extraction import Document, Extractor, Fields, Options, Page
+from .extractors.anchors import anchors
 from .extractors.titles import is_streamed, past_reach, title_element, titles
 from .normal_form import normalise_fields
 
@@ -37,7 +38,16 @@ def read_packed(document: Document, options: Options) -> tuple[Fields, bytes, Re
     fields = read_page(document, options)
     bulk = {name: fields.pop(name, None) for name in BULKY_FIELDS}
     normalise_fields(bulk)
-    return fields, orjson.dumps(bulk), references_in(bulk["links"], bulk["images"])
+    return fields, orjson.dumps(bulk), references_in(bulk)
+
+
+def references_in_json(bulk: bytes) -> References:
+    return references_in(orjson.loads(bulk))
+
+
+def read_anchors(document: Document, options: Options) -> list[str] | None:
+    found: list[str] | None = anchors(Page(document, options))["anchors"]
+    return found
 
 
 def has_title_and_description(document: Document, options: Options) -> bool:

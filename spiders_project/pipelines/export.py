@@ -1,38 +1,40 @@
-"""Stores each row, in the crawl folder or in Redis, and completes the folder at the end."""
-from scrapy import signals
+"""Stores each row, in the crawl folder or in Redis."""
+from typing import Any, Awaitable
+
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.utils.defer import deferred_from_coro
 
+from ..crawl.run import Crawl
+from ..engine.access import crawl_of
 from ..errors import UserError
-from ..items import Row
-from ..spiders.base import RowSpider
+from ..items import FIELD_NAMES, Row
 
 
 class ExportPipeline:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "ExportPipeline":
-        pipeline = cls()
-        crawler.signals.connect(pipeline.complete_folder, signals.spider_closed)
-        return pipeline
+        return cls(crawl_of(crawler))
 
-    def process_item(self, row: Row, spider: RowSpider) -> Row:
+    def process_item(self, item: Any, spider: Spider) -> Any:
+        row = item
+        if isinstance(item, dict) and {"url", "outcome"} <= item.keys():  # a pipeline remade it
+            row = Row(**{name: item[name] for name in FIELD_NAMES if name in item})
+        if not isinstance(row, Row):
+            return item  # a subclass's own, which goes only to the feeds
         try:
-            stored = spider.store(row)
+            stored = self._crawl.store(row)
         except (OSError, UserError) as error:
-            spider.fail(error)
+            self._crawl.fail(error)
             raise DropItem("it could not be stored") from None
-        if not stored:
-            raise DropItem("another worker has stored it")
-        spider.tally.add(row)
-        spider.count("item_scraped_count")
-        return row
+        return item if isinstance(stored, bool) else deferred_from_coro(_once(stored, item))
 
-    def complete_folder(self, spider: RowSpider, reason: str) -> None:
-        if folder := spider.folder:
-            from ..reports.closing import complete  # the report's templates are slow to load
 
-            finished = reason == "finished" and not spider.was_interrupted
-            try:
-                complete(folder, finished, spider.limited_by(), spider.tally)
-            except (OSError, UserError) as error:
-                spider.fail(error)
+async def _once(stored: Awaitable[bool], item: Any) -> Any:
+    if not await stored:
+        raise DropItem("another worker has stored it")
+    return item

@@ -36,8 +36,6 @@ def audit_of(rows: Path, record: Record | None, codes: Container[str] | None = N
     if not census.rows:
         raise UserError(f"{rows} holds no rows.")
     findings = findings_of(census, codes)
-    if record and "depth" in record["limited_by"]:  # the links to them may lie deeper
-        findings = [each for each in findings if each.kind.code != "orphan"]
     ignores = record["arguments"].get("ignore", "").splitlines() if record else []
     return Audit(rows, census, *_set_apart(findings, ignores), coverage_of(census))
 

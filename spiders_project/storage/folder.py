@@ -1,26 +1,28 @@
 """The crawl folder. Its rows are the crawl's whole state, so nothing can disagree with them."""
 import fcntl
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Iterator
+from typing import TYPE_CHECKING, Any, Iterable, Iterator
 
 from .. import __version__
 from ..errors import UserError
 from ..items import Row, now
 from .files import append_whole, replacing
 from .rows import json_line, keep_whole_lines, read_rows
-from .tables import TABLE_NAMES, write_tables
+from .tables import TABLE_NAMES
+from .version import FORMAT_VERSION
 
 if TYPE_CHECKING:
     from .warc import ArchiveWriter
 
-FORMAT_VERSION = 1
 ROWS = "pages.jsonl"
 RECORD = "crawl.json"
 REPORT = "report.html"
 FINDINGS = "findings.csv"
 ARCHIVE = "archive.warc.gz"
 INDEX = "search.sqlite"
+_WAITING = "waiting.jsonl"
 
 Record = dict[str, Any]  # the content of crawl.json
 
@@ -67,7 +69,19 @@ class CrawlFolder:
             fcntl.flock(self._rows, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(f"Another process is writing to {path}.") from None
-        self.record: Record = {**(read_record(path) or record), "ended_at": None}
+        stored = read_record(path) or record
+        if stored.get("gave_no_page"):  # there is nothing to carry on from, so it starts afresh
+            stored = record
+            self._rows.truncate(0)
+        if stored.get("reading") != record.get("reading"):  # two releases have read its pages
+            stored["reading"] = None
+        self.record: Record = {
+            **record,
+            **stored,
+            "arguments": record["arguments"],
+            "ended_at": None,
+        }
+        self._has_failed = False
         self.write_record()
         for draft in path.glob(".*.part"):  # left by a run that was killed
             draft.unlink()
@@ -76,18 +90,30 @@ class CrawlFolder:
     def rows(self) -> Iterator[Row]:
         return read_rows(self.path / ROWS)
 
-    def add(self, row: Row) -> bool:
+    def add(self, row: Row) -> None:
+        if self._has_failed:  # a torn line can be mended only while it is the last
+            raise UserError(f"{self.path} could not be written.")
+        self._has_failed = True
         # The archive first: a row on disk then proves that its records are whole.
         if self._archive:
             self._archive.add(row)
         append_whole(self._rows, json_line(row))
-        return True
+        self._has_failed = False
 
-    def write_tables(self) -> None:
-        arguments = self.record["arguments"]
-        if arguments.get("format") == "csv":
-            columns = [name.partition(".")[2] for name in arguments if name.startswith("column.")]
-            write_tables(self.path, self.rows(), columns)
+    def keep_waiting_rows(self, rows: Iterable[Row]) -> None:
+        """Pages that were fetched, and whose depth was not yet certain when the run stopped."""
+        with suppress(OSError), replacing(
+            self.path / _WAITING
+        ) as draft:  # or they are fetched again
+            with draft.open("wb") as file:
+                file.writelines(map(json_line, rows))
+        if (self.path / _WAITING).exists() and not (self.path / _WAITING).stat().st_size:
+            (self.path / _WAITING).unlink()
+
+    def take_waiting_rows(self) -> Iterator[Row]:
+        if (self.path / _WAITING).exists():
+            yield from read_rows(self.path / _WAITING)
+            (self.path / _WAITING).unlink()
 
     def write_record(self) -> None:
         with replacing(self.path / RECORD) as draft:

@@ -38,6 +38,17 @@ def row_from_json(text: bytes | str) -> Row:
     return Row(**fields)
 
 
+def split_row(line: bytes) -> tuple[bytes, bytes | None]:
+    """A stored row's small fields and its bulky ones, each as JSON, without parsing either.
+
+    A row that is not laid out as this release writes them comes back whole.
+    """
+    start, end = line.find(b',"links":'), line.rfind(b',"indexability":')
+    if not 0 < start < end:
+        return line, None
+    return line[:start] + line[end:], b"{%s}" % line[start + 1 : end]
+
+
 def read_rows(path: Path) -> Iterator[Row]:
     """Reads JSON lines, and the JSON feed, which has a row a line too."""
     with path.open(encoding="utf-8", errors="surrogateescape") as file:

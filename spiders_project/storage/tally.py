@@ -13,8 +13,12 @@ def counters_of(row: Row) -> list[str]:
 class Tally:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter(dict.fromkeys((*OUTCOMES, "pages"), 0))
+        self.unknown: Counter[tuple[str, str]] = Counter()  # blocked or skipped, by cause
+        self.shells = 0  # pages that only scripts would fill
+        self.unrendered = 0  # pages whose rendering failed
+        self.unchanged = 0
+        self.filled_columns: set[str] = set()
         self.first_broken: list[Row] = []
-        self.first: Row | None = None
         self.earlier = 0  # rows from before this run
 
     @property
@@ -24,7 +28,14 @@ class Tally:
     def add(self, row: Row) -> None:
         for name in counters_of(row):
             self.counts[name] += 1
-        if row.outcome == "broken" and len(self.first_broken) < _BROKEN_SHOWN:
+        if row.outcome in ("blocked", "skipped"):
+            self.unknown[row.outcome, row.cause or ""] += 1
+        elif row.outcome == "broken" and len(self.first_broken) < _BROKEN_SHOWN:
             self.first_broken.append(row)
-        if self.first is None:
-            self.first = row
+        self.shells += bool(row.markup and "needs-javascript" in row.markup)
+        self.unrendered += bool(row.scripts and "failure" in row.scripts)
+        self.unchanged += bool(row.unchanged)
+        if row.extra:
+            self.filled_columns.update(
+                k for k, value in row.extra.items() if value not in (None, [])
+            )

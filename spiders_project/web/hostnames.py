@@ -22,6 +22,11 @@ def normal_host(written: str) -> str:
     return _ipv4(labels) if _NUMBER.fullmatch(labels[-1]) else host
 
 
+def is_localhost(host: str) -> bool:
+    """Browsers take these names for loopback without asking DNS."""
+    return host.removesuffix(".").rpartition(".")[2] == "localhost"
+
+
 def _to_ascii(host: str) -> str:
     import idna  # its tables are large, and most crawls never need them
 

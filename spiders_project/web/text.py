@@ -3,7 +3,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-_WHITE_SPACE = re.compile("[ \t\n\f\r]+")
+_WHITE_SPACE = re.compile("[\t\n\f\r][ \t\n\f\r]*| [ \t\n\f\r]+")  # a lone space is left
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufeff]")
 # NFC would swap these for other characters, and so rewrite people's names.
 _COMPATIBILITY_IDEOGRAPHS = re.compile("([\uf900-\ufaff\U0002f800-\U0002fa1f]+)")

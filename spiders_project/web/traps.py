@@ -1,8 +1,7 @@
 """URLs that a site can make without end."""
 from .urls import target_of
 
-MAX_URL_LENGTH = 8000
-MAX_CLICKS = 1000
+MAX_CLICKS = 100_000
 MAX_REPEATS = 3
 _LONGEST_RUN = 100
 

@@ -74,8 +74,13 @@ def typed_url(text: str) -> str | None:
 
 def origin_of(url: str) -> Origin | None:
     """Where a request for a resolved URL goes. None for other schemes and invalid URLs."""
-    found = _ROOT.match(url)
-    return _origin(*found.groups()) if found else None
+    return _origin_at(url[: url.find("/", 8) + 1])  # the slash after `https://` and the host
+
+
+def site_of(origin: Origin) -> tuple[str, int | None]:
+    """The same for a site's `www.` and http or https twins."""
+    port = None if origin.port == DEFAULT_PORTS[origin.scheme] else origin.port
+    return origin.host.removesuffix(".").removeprefix("www."), port
 
 
 def host_name(url: str) -> str:
@@ -86,7 +91,7 @@ def host_name(url: str) -> str:
 
 def target_of(url: str) -> str:
     """The path and query of a resolved web URL."""
-    return url[url.index("/", len("https://")) :]
+    return url[url.index("/", len("https://")) :].partition("#")[0]
 
 
 def credentials_of(url: str) -> str:
@@ -111,6 +116,11 @@ def _split_base(base: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
+def _origin_at(root: str) -> Origin | None:
+    found = _ROOT.match(root)
+    return _origin(*found.groups()) if found else None
+
+
 def _origin(scheme: str, authority: str) -> Origin | None:
     found = _HOST_AND_PORT.fullmatch(authority.rpartition("@")[2])
     if not found:

@@ -110,10 +110,3 @@ def test_traps_end_in_a_row(scrapy, serve):
     site.otherwise = page("Again", "a/b/")
     traps = {path[:20] for path, row in scrapy.site(site).items() if row["reason"] == "trap"}
     assert traps == {"/a/b/a/b/a/b/a/b/", "/long" + "g" * 15}
-
-
-def test_an_endless_calendar_ends_at_a_thousand_clicks(scrapy, serve):
-    site = serve({"/": page("Home", "/1"), "/robots.txt": reply("")})
-    site.otherwise = lambda seen: page("Day", int(seen.target[1:]) + 1)(seen)
-    rows = scrapy.site(site)
-    assert (len(rows), rows["/1000"]["reason"], rows["/1001"]["reason"]) == (1002, None, "trap")

@@ -6,7 +6,7 @@ import os
 import pandas
 import pytest
 
-from spiders_project.items import FIELD_NAMES
+from spiders_project.items import FIELDS
 
 from ..running import Rows, read_table
 from ..servers import delayed, failing, moved, page, silent, tree_site
@@ -27,7 +27,9 @@ def test_all_the_feed_formats_agree(scrapy, site):
     assert Rows(folder / "a.jl", site.origin) == Rows(folder / names[3], site.origin) == rows
     assert json.loads((folder / "b.json").read_text()) == list(rows.values())
     table = pandas.read_csv(folder / "new/c.csv")
-    assert list(table.columns) == [name for name in FIELD_NAMES if name != "extra"]
+    assert list(table.columns) == [
+        each.name for each in FIELDS if each.name != "extra" and not each.is_evidence
+    ]
     assert list(table.url) == [row["url"] for row in rows.values()]
     assert (table.title[0], table.links[0]) == ('\'=1+1, "東京"', 2)
     assert not (folder / "crawls").exists()

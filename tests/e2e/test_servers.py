@@ -48,6 +48,18 @@ def test_answers_that_browsers_accept_are_read(scrapy, serve):
             "/gzip": reply(packed, content_encoding="GZIP"),
             "/gzip-twice": reply(gzip.compress(packed), content_encoding="gzip, gzip"),
             "/gzip-padded": reply(packed + b"\0\0\0", content_encoding="gzip"),
+            "/gzip-bad-trailer": reply(packed[:-8] + bytes(8), content_encoding="gzip"),
+            "/gzip-no-trailer": reply(packed[:-8], content_encoding="gzip"),
+            "/gzip-long-length": raw(head(200, TYPE, LENGTH, "Content-Encoding: gzip") + packed),
+            "/gzip-long-length-closed": raw(
+                head(200, TYPE, LENGTH, "Content-Encoding: gzip") + packed, HANG_UP
+            ),
+            "/gzip-short-length": raw(
+                head(200, TYPE, "Content-Length: 20", "Content-Encoding: gzip") + packed
+            ),
+            "/false-chunks": raw(CHUNKED.replace(b"1.1", b"1.0") + BODY, HANG_UP),
+            "/no-location": reply(BODY, 302),
+            "/choices": reply(BODY, 300),
             "/deflate": reply(zlib.compress(BODY), content_encoding="deflate"),
             "/bare-deflate": reply(zlib.compress(BODY)[2:-4], content_encoding="deflate"),
             "/no-coding": reply(BODY, content_encoding="utf-8"),
@@ -68,7 +80,7 @@ def test_a_failed_body_keeps_its_status(scrapy, serve):
         "/bad-first-chunk": (raw(CHUNKED + BODY + b"\r\n", HANG_UP), "protocol"),
         "/dripping": (endless(head(200, TYPE), b" ", pause=0.1), "timeout"),
         "/endless": (endless(head(200, TYPE), BODY * 50), "too-large"),
-        "/bad-checksum": (reply(packed[:-8] + bytes(8), content_encoding="gzip"), "protocol"),
+        "/damaged": (reply(packed[:10] + b"\xff" * 40, content_encoding="gzip"), "protocol"),
         "/short-gzip": (reply(packed[:-20], content_encoding="gzip"), "protocol"),
         "/brotli": (reply(BODY, content_encoding="br"), "protocol"),
     }
@@ -158,6 +170,7 @@ def test_https_goes_through_a_tunnel(scrapy, serve, certify):
     assert scrapy.site(site, status=1)["/"]["reason"] == "tls"
 
 
-def test_a_dead_proxy_is_named(scrapy):
+def test_a_dead_proxy_is_named_and_gives_no_row(scrapy):
     scrapy.environment["http_proxy"] = f"http://127.0.0.1:{free_port()}"
-    assert "The proxy could not be reached" in scrapy("crawl", "site", url="a.test", status=1)
+    said = scrapy("crawl", "site", url="a.test", HOST_PATIENCE=1, status=1)
+    assert "the proxy could not be reached" in said and "Stopped: 0 URLs" in said

@@ -18,7 +18,7 @@ def test_a_row_has_every_field(scrapy, serve):
         <a href="/gone#top" title="Sold out" rel=nofollow>Sale</a><img src=a.png alt=Leaf>"""
     headers = {"server": "Kettle/1", "last_modified": "Tue, 03 May 2022 10:00:00 GMT"}
     site = serve({"/": reply(body, x_robots_tag="noindex", **headers), "/a.png": PICTURE})
-    rows = scrapy.site(site)
+    rows = scrapy.site(site, audit=False)
     assert all(tuple(row) == FIELD_NAMES for row in rows.values())
     assert rows.without(*TIMINGS)["/"] == {
         **dict.fromkeys(FIELD_NAMES),
@@ -46,6 +46,9 @@ def test_a_row_has_every_field(scrapy, serve):
         "encoding_source": "header",
         "declared_encoding": "utf-8",
         "anchors": [],
+        "fragment_links": [],
+        "last_modified_header": headers["last_modified"],
+        "content_encoding": "identity",
         "links": [
             dict(url=f"{site.url}gone", kind="link", text="Sale", title="Sold out", nofollow=True)
         ],
@@ -148,7 +151,7 @@ def test_repeated_urls_and_patterns_add_up(scrapy, serve):
 def test_depth_is_exact_and_the_deepest_assets_are_checked(scrapy, serve):
     rows = scrapy.site(serve(tree_site(30)), depth=1)
     assert set(rows) == {"/", "/1", "/old", "/3", "/gone", "/1.png", "/3.png"}
-    assert "left out by depth" in scrapy.stderr
+    assert "limited by depth=1" in scrapy.stderr
 
 
 def test_max_pages_takes_the_nearest(scrapy, serve):
@@ -200,7 +203,7 @@ def test_a_nofollow_page_has_its_links_listed_and_not_taken_on(scrapy, serve):
     site = serve({"/": page("Home", "/a", top='<meta name="ROBOTS" content="NoFollow">')})
     rows = scrapy.site(site)
     assert (set(rows), len(rows["/"]["links"])) == ({"/"}, 1)
-    assert "says nofollow" in scrapy.stderr
+    assert "links on 1 page marked nofollow" in scrapy.stderr
     assert set(scrapy.site(site, ROBOTSTXT_OBEY=0)) == {"/", "/a"}
 
 

@@ -5,8 +5,5 @@ from ..shell import is_script_shell
 
 @extractor("anchors", when=lambda options: options.fragments)
 def anchors(page: Page) -> Fields:
-    if is_script_shell(page):
-        return {"anchors": None}  # scripts will add them
-    names = [node.id for node in page.tree.css("[id]")]
-    names += [node.attrs["name"] for node in page.tree.css("a[name]")]
-    return {"anchors": list(dict.fromkeys(filter(None, names)))}
+    # Those of an empty shell are not known: its scripts will add them.
+    return {"anchors": None if is_script_shell(page) else list(page.anchors)}

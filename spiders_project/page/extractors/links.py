@@ -1,21 +1,26 @@
-"""A page's links and images, in page order."""
+"""A page's links, assets and images, in page order."""
 import re
 from functools import lru_cache
-from typing import Iterator
+from typing import Any, Iterator, NamedTuple
 
-from ...items import Image, Link
+from ...items import FragmentLink, Image, Link
+from ...web.css import urls_in_css
+from ...web.fragments import is_among, names_a_place, route_in
 from ...web.http.media import header_text
+from ...web.parameters import without_parameters
 from ...web.text import collapse
-from ...web.urls import resolve
+from ...web.urls import origin_of, site_of
 from ..extraction import Fields, Page, extractor
+from ..hrefs import SPACE, Hrefs
 from ..tree import Node, Tree, label_of, parse
 
 # With :is(), lexbor returns the elements in page order instead of selector by selector.
 _LINKING = (
-    ":is(a[href]{}, link, script, img, meta, area[href], frame, iframe, source, video, audio,"
-    " track, embed, object, input, noframes)"
+    ":is(a, link, script, img, meta, area, frame, iframe, source, video, audio, track, embed,"
+    " object, input, noframes, style, use, image)"
 )
-_ALL_LINKING, _LESS_FRAGMENTS = _LINKING.format(""), _LINKING.format(':not([href^="#"])')
+_WITH_BACKGROUNDS = ':is([style*="("], [background], [data-bg], [data-background-image])'
+_HAVE_BACKGROUNDS = frozenset("body table thead tbody tfoot tr td th".split())
 _ASSET_RELATIONS = frozenset(
     "stylesheet icon apple-touch-icon apple-touch-icon-precomposed mask-icon manifest preload "
     "modulepreload prefetch".split()
@@ -24,158 +29,227 @@ _PAGE_RELATIONS = frozenset(
     "alternate amphtml author contents copyright first help index last license next prev "
     "previous search up".split()
 )
-_LEFT_OUT = ("javascript:", "data:", "about:", "blob:")
+_SOCIAL_IMAGES = frozenset(
+    "og:image og:image:url og:image:secure_url twitter:image twitter:image:src".split()
+)
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+# Scripts keep flags and templates in such attributes too.
+_LIKE_A_FILE = re.compile(r"[^{}<>]*[/.][^{}<>]*")
 _SRCSET = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)", re.ASCII)
 _REFRESH = re.compile(
     r"""\s*[0-9.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
 )
-_SPACE = " \t\n\f\r"
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 500
 
-# Neighbouring pages repeat each other's links, and these mean the same throughout a folder.
-_SHAREABLE = re.compile(
-    r"(?P<reference>(?:(?P<absolute>/|https?://)[^\x00- #]{0,500}|[\w.][^\x00- #:]{0,500}))(?:#.*)?"
-)
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 16384, 500
-_resolve_cached = lru_cache(maxsize=_MOST_REMEMBERED)(resolve)
-
-# As written; any part that can be resolved once for a folder; whether even once for a site.
-_Reference = tuple[str, str, bool]
-_Anchor = tuple[_Reference, str, str | None, bool]  # with its text, title and nofollow
-_recent_anchors: dict[str, _Anchor] = {}  # by their markup
+_Attributes = dict[str, str | None]
 
 
-@extractor("links", "images")
+class _Anchor(NamedTuple):
+    """What one `a` element gives."""
+
+    key: tuple[Any, ...]
+    link: Link
+    has_fragment: bool
+    to_fragment: FragmentLink | None
+
+
+@extractor("links", "images", "fragment_links")
 def links(page: Page) -> Fields:
     collector = _Collector(page)
     collector.add_refresh(header_text(page.headers.get("refresh", [""])[-1]))
     collector.collect(page.tree)
-    return {"links": collector.links, "images": collector.images}
+    found: Fields = {
+        "links": list(collector.links.values()),
+        "images": list(collector.images.values()),
+        "fragment_links": list(collector.to_fragments.values()) if page.options.fragments else None,
+    }
+    return _without_session_ids(found, page)
+
+
+def relations_of(attributes: _Attributes) -> list[str]:
+    return (attributes.get("rel") or "").lower().replace(",", " ").split()
 
 
 class _Collector:
     def __init__(self, page: Page) -> None:
-        self._url, self._base, self._encoding = page.url, page.base, page.choice.encoding
-        self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
-        self._root = "/".join(self._base.split("/", 3)[:3]) + "/"
-        self._links: dict[tuple[str, str, str, str | None, bool], None] = {}
-        self._images: dict[tuple[str, str | None], None] = {}
-
-    @property
-    def links(self) -> list[Link]:
-        return [
-            {"url": url, "kind": kind, "text": text, "title": title, "nofollow": nofollow}
-            for url, kind, text, title, nofollow in self._links
-        ]
-
-    @property
-    def images(self) -> list[Image]:
-        return [{"url": url, "alt": alt} for url, alt in self._images]
+        self._page = page
+        self._hrefs = Hrefs(page)
+        self._places = page.anchors if page.options.fragments else {}
+        self.links: dict[tuple[Any, ...], Link] = {}
+        self.images: dict[tuple[str, str | None], Image] = {}
+        self.to_fragments: dict[str, FragmentLink] = {}
 
     def collect(self, tree: Tree, in_noframes: bool = False) -> None:
+        page, links, to_fragments = self._page, self.links, self.to_fragments
+        known = _anchors_read_in(self._hrefs.folder, page.choice.encoding, page.is_rendered)
         # lexbor crashes when asked for the markup of an SVG or MathML template.
-        read_anchor = _read_anchor if tree.tags("template") else _read_anchor_once
-        for node in tree.css(_LESS_FRAGMENTS if self._base == self._url else _ALL_LINKING):
+        has_markup = not tree.tags("template")
+        for node in tree.css(_LINKING):
             tag = node.tag
             if tag == "a" or tag == "area":
-                self._add_anchor(*read_anchor(node))
-            elif tag == "link":
-                self._link_element(node.attributes)
-            elif tag == "meta":
-                if (node.attrs.get("http-equiv") or "").strip().lower() == "refresh":
-                    self.add_refresh(node.attrs.get("content") or "")
+                markup = node.html if has_markup else ""
+                anchor = known.get(markup) or self._read_anchor(node, markup, known)
+                if anchor is None:
+                    continue
+                key, link, has_fragment, to_fragment = anchor
+                if not has_fragment or key[0] != page.url:
+                    links[key] = link
+                elif to_fragment and self._is_here(to_fragment["url"].partition("#")[2]):
+                    continue
+                if to_fragment:
+                    to_fragments.setdefault(to_fragment["url"], to_fragment)
             elif tag == "noframes":
                 if not in_noframes:  # the parser keeps its content as text
                     self.collect(parse(node.text()), in_noframes=True)
             else:
-                self._embedded(node, tag)
+                self._add_element(node, tag, node.attributes)
+        for node in tree.css(_WITH_BACKGROUNDS):
+            self._add_backgrounds(node.tag, node.attributes)
 
     def add_refresh(self, content: str) -> None:
         if found := _REFRESH.match(content):
             self._add(found[found.lastindex or 0], "refresh")
 
-    def _add_anchor(
-        self, reference: _Reference, text: str, title: str | None, nofollow: bool
-    ) -> None:
-        url = self._absolute(reference)
-        if url is not None and (url != self._url or "#" not in reference[0]):
-            self._links[url, "link", text, title, nofollow] = None
+    def _is_here(self, fragment: str) -> bool:
+        """A page's links to its own anchors are many, and are kept only if they fail."""
+        return is_among(fragment, self._places)
 
-    def _link_element(self, attributes: dict[str, str | None]) -> None:
+    def _read_anchor(self, node: Node, markup: str, known: dict[str, _Anchor]) -> _Anchor | None:
+        page, attributes = self._page, node.attributes
+        name = "href" if "href" in attributes else "xlink:href"
+        if name not in attributes:
+            return None
+        written = attributes[name] or ""
+        if written[:1] == "#" and page.base == page.url:
+            if written[1:] in self._places or not (page.options.fragments or page.is_rendered):
+                return None
+        url, is_shareable = self._hrefs.absolute(written)
+        if url is None:
+            return None
+        _, mark, fragment = written.strip(SPACE).partition("#")
+        if page.is_rendered and (route := route_in(fragment)):
+            url, mark = url + route, ""
+        text = label_of(node) if node.tag == "a" else collapse(attributes.get("alt") or "")
+        title = _optional(attributes, "title")
+        nofollow = "rel" in attributes and "nofollow" in relations_of(attributes)
+        is_to_place = mark and names_a_place(fragment) and url.startswith(("http", "file:"))
+        anchor = _Anchor(
+            (url, "link", text, title, nofollow),
+            {"url": url, "kind": "link", "text": text, "title": title, "nofollow": nofollow},
+            bool(mark),
+            {"url": f"{url}#{fragment}", "text": text} if is_to_place and "#" not in url else None,
+        )
+        if is_shareable and 0 < len(markup) < _LONGEST_REMEMBERED:
+            if len(known) > _MOST_REMEMBERED:
+                known.clear()
+            known[markup] = anchor
+        return anchor
+
+    def _add_element(self, node: Node, tag: str, attributes: _Attributes) -> None:
+        if tag == "link":
+            self._add_link_element(attributes)
+        elif tag == "meta":
+            content = attributes.get("content") or ""
+            if (attributes.get("http-equiv") or "").strip().lower() == "refresh":
+                self.add_refresh(content)
+            elif (attributes.get("property") or attributes.get("name")) in _SOCIAL_IMAGES:
+                self._add(content, "asset")
+        elif tag == "style":
+            if (attributes.get("type") or "text/css").strip().lower() == "text/css":
+                self._add_css(node.text())
+        elif tag == "use" or tag == "image":
+            written = attributes.get("href") or attributes.get("xlink:href") or ""
+            self._add(written.partition("#")[0], "asset")
+        elif tag == "img" or (tag == "input" and (attributes.get("type") or "").lower() == "image"):
+            self._add_images([*_sources(attributes), *_candidates(attributes)], attributes)
+        elif tag == "source" and (candidates := list(_candidates(attributes))):
+            picture = node.parent.css_first("img")
+            self._add_images(candidates, picture.attributes if picture else {})
+        elif tag != "input":
+            kind = "frame" if tag in ("frame", "iframe") else "asset"
+            for source in [attributes.get("data")] if tag == "object" else _sources(attributes):
+                self._add(source, kind, _optional(attributes, "title"))
+            self._add(attributes.get("poster"), "asset")
+
+    def _add_link_element(self, attributes: _Attributes) -> None:
         relations, href = relations_of(attributes), attributes.get("href")
         if "canonical" in relations:
             return
         if not _ASSET_RELATIONS.isdisjoint(relations):
-            self._add(href, "asset", _optional(attributes, "title"))
+            for written in href, *_srcset(attributes.get("imagesrcset")):
+                self._add(written, "asset", _optional(attributes, "title"))
         elif not _PAGE_RELATIONS.isdisjoint(relations):
-            self._add(href, "link", _optional(attributes, "title"))
+            is_translation = "alternate" in relations and "hreflang" in attributes
+            self._add(
+                href, "alternate" if is_translation else "link", _optional(attributes, "title")
+            )
 
-    def _embedded(self, node: Node, tag: str) -> None:
-        attributes = node.attributes
-        if tag == "img" or (tag == "input" and (attributes.get("type") or "").lower() == "image"):
-            self._add_images([attributes.get("src"), *_srcset(attributes)], attributes)
-        elif tag == "source" and "srcset" in attributes:
-            picture = node.parent.css_first("img")
-            self._add_images(list(_srcset(attributes)), picture.attributes if picture else {})
-        elif tag != "input":
-            kind = "frame" if tag in ("frame", "iframe") else "asset"
-            source = attributes.get("data" if tag == "object" else "src")
-            self._add(source, kind, _optional(attributes, "title"))
-            self._add(attributes.get("poster"), "asset")
+    def _add_backgrounds(self, tag: str, attributes: _Attributes) -> None:
+        self._add_css(attributes.get("style") or "")
+        if tag in _HAVE_BACKGROUNDS:
+            self._add(attributes.get("background"), "asset")
+        for name in ("data-bg", "data-background-image"):
+            if "url(" in (written := attributes.get(name) or ""):
+                self._add_css(written)
+            elif _LIKE_A_FILE.fullmatch(written) and "(" not in written:
+                self._add(written, "asset")
+
+    def _add_css(self, css: str) -> None:
+        for written in urls_in_css(css):
+            self._add(written, "asset")
 
     def _add(self, written: str | None, kind: str, title: str | None = None) -> None:
-        if written and written.strip(_SPACE) and (url := self._absolute(_reference(written))):
-            self._links[url, kind, "", title, False] = None
+        if url := self._url_of(written):
+            link: Link = {"url": url, "kind": kind, "text": "", "title": title, "nofollow": False}
+            self.links[url, kind, "", title, False] = link
 
-    def _add_images(self, sources: list[str | None], attributes: dict[str, str | None]) -> None:
-        for written in sources:
-            if written and written.strip(_SPACE) and (url := self._absolute(_reference(written))):
-                self._images[url, _optional(attributes, "alt")] = None
+    def _add_images(self, sources: list[str], attributes: _Attributes) -> None:
+        alt = _optional(attributes, "alt")
+        for url in filter(None, map(self._url_of, sources)):
+            self.images[url, alt] = {"url": url, "alt": alt}
 
-    def _absolute(self, reference: _Reference) -> str | None:
-        """None for what is no link at all. An invalid link stays as written."""
-        written, shareable, from_root = reference
-        if shareable:
-            url = _resolve_cached(
-                shareable, self._root if from_root else self._folder, self._encoding
-            )
-            return url or written.strip(_SPACE)
-        url = resolve(written, self._base, self._encoding)
-        if url is None:
-            return written.strip(_SPACE)
-        return None if url.startswith(_LEFT_OUT) else url
+    def _url_of(self, written: str | None) -> str | None:
+        return self._hrefs.absolute(written)[0] if written and written.strip(SPACE) else None
 
 
-def _reference(written: str) -> _Reference:
-    found = _SHAREABLE.fullmatch(written)
-    return (written, found["reference"], bool(found["absolute"])) if found else (written, "", False)
+@lru_cache(maxsize=16)
+def _anchors_read_in(folder: str, encoding: str, is_rendered: bool) -> dict[str, _Anchor]:
+    """By their markup. Menus repeat on every page, and so are read once for a folder."""
+    return {}
 
 
-def _read_anchor(node: Node) -> _Anchor:
-    attributes = node.attributes
-    text = label_of(node) if node.tag == "a" else collapse(attributes.get("alt") or "")
-    nofollow = "rel" in attributes and "nofollow" in relations_of(attributes)
-    return _reference(attributes["href"] or ""), text, _optional(attributes, "title"), nofollow
+def _without_session_ids(found: Fields, page: Page) -> Fields:
+    """Only in links to the page's own site: another site's parameters are its own affair."""
+    urls = [link["url"] for link in found["links"] if "?" in link["url"] or ";" in link["url"]]
+    if not urls or not (home := origin_of(page.url)):
+        return found
+    own = [url for url in urls if (origin := origin_of(url)) and site_of(origin) == site_of(home)]
+    changes = without_parameters(own, page.options.ignore_params)
+    for name in ("links", "fragment_links") if changes else ():
+        entries = {}
+        for entry in found[name] or ():
+            url, mark, fragment = entry["url"].partition("#")
+            entry = {**entry, "url": changes.get(url, url) + mark + fragment}
+            entries[tuple(entry.values())] = entry
+        found[name] = found[name] and list(entries.values())
+    return found
 
 
-def _read_anchor_once(node: Node) -> _Anchor:
-    markup = node.html
-    anchor = _recent_anchors.get(markup)
-    if anchor is None:
-        anchor = _read_anchor(node)
-        if len(markup) < _LONGEST_REMEMBERED:
-            if len(_recent_anchors) > _MOST_REMEMBERED:
-                _recent_anchors.clear()
-            _recent_anchors[markup] = anchor
-    return anchor
-
-
-def relations_of(attributes: dict[str, str | None]) -> list[str]:
-    return (attributes.get("rel") or "").lower().replace(",", " ").split()
-
-
-def _optional(attributes: dict[str, str | None], name: str) -> str | None:
+def _optional(attributes: _Attributes, name: str) -> str | None:
     return collapse(attributes[name] or "") if name in attributes else None
 
 
-def _srcset(attributes: dict[str, str | None]) -> Iterator[str]:
-    return (found[1] for found in _SRCSET.finditer((attributes.get("srcset") or "").rstrip(", ")))
+def _sources(attributes: _Attributes) -> Iterator[str]:
+    yield attributes.get("src") or ""
+    yield from filter(_LIKE_A_FILE.fullmatch, filter(None, map(attributes.get, _LAZY_SOURCES)))
+
+
+def _candidates(attributes: _Attributes) -> Iterator[str]:
+    yield from _srcset(attributes.get("srcset"))
+    for name in _LAZY_SETS:
+        yield from filter(_LIKE_A_FILE.fullmatch, _srcset(attributes.get(name)))
+
+
+def _srcset(written: str | None) -> list[str]:
+    return _SRCSET.findall(written.rstrip(", ")) if written else []

@@ -7,6 +7,7 @@ import struct
 import sys
 from contextlib import suppress
 
+from ...errors import UserError
 from ...items import Fault, FaultError
 from .. import reading  # noqa: F401 (loaded while the first request is still under way)
 from .wire import LENGTH, MAX_MEMORY, MAX_RESULT_BYTES, TOO_BIG, seconds_allowed
@@ -29,6 +30,8 @@ def serve() -> None:
                 result = pickle.dumps(function(*arguments))
             except FaultError as error:
                 result = pickle.dumps(error.fault)
+            except UserError as error:
+                result = pickle.dumps(error)
             except Exception as error:
                 result = pickle.dumps(_fault_of(error))
             if len(result) > MAX_RESULT_BYTES:

@@ -10,9 +10,11 @@ import socket
 import subprocess
 import sys
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable, TypeVar, cast
 
+from ...errors import UserError
 from ...items import Fault, FaultError
 from .wire import LENGTH, TOO_BIG
 
@@ -21,12 +23,12 @@ _Job = tuple[bytes, "asyncio.Future[Any]"]
 
 MOST_WORKERS = 4  # one crawl process cannot keep more busy
 _BUSY_BYTES, _SWAMPED_BYTES = 64 * 1024, 1024**2
+_CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT)  # as when memory runs out in C code
+_MOST_DEATHS = 5
 _LONG_STREAK = 100
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
 # Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
-# The path is passed on because scrapyd loads this package from an egg.
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__package__}.child as c; c.serve()"
 
 
 class Pool:
@@ -47,10 +49,13 @@ class Pool:
         # A passing stall is not worth another process's memory.
         swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
         if swamped and len(self._workers) < self._most:
-            self._workers.append(worker := _Worker())
+            with suppress(OSError):  # those that there are will do
+                self._workers.append(worker := _Worker())
         result = await worker.submit(pickle.dumps((function, arguments)))
         if isinstance(result, Fault):
             raise FaultError(*result)
+        if isinstance(result, UserError):
+            raise result
         return cast(Result, result)
 
     def close(self) -> None:
@@ -68,15 +73,19 @@ class _Worker:
     def __init__(self) -> None:
         self.jobs: deque[_Job] = deque()
         self.load = 0
+        self._deaths = 0  # since the last answer
+        self._failure: UserError | None = None
         self._writer: asyncio.StreamWriter | None = None
         self._start()
-        self._task = asyncio.get_event_loop().create_task(self._serve())
+        self._task = asyncio.get_event_loop().create_task(self._serve_or_fail())
 
     def submit(self, message: bytes) -> "asyncio.Future[Any]":
         message = LENGTH.pack(len(message)) + message
         future = self._task.get_loop().create_future()
         self.jobs.append((message, future))
         self.load += len(message)
+        if self._failure:
+            self._answer(self._failure)
         if self._writer and not self._writer.is_closing():
             self._writer.write(message)
         return future
@@ -90,12 +99,20 @@ class _Worker:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-c", _START, *_import_path()],
+                python_command(f"{__package__}.child", isolated=True),
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 env={**_KEEP_FREED_MEMORY, **os.environ},
                 start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
             )
+
+    async def _serve_or_fail(self) -> None:
+        try:
+            await self._serve()
+        except (OSError, UserError) as error:
+            self._failure = UserError(f"Pages cannot be parsed on this machine. {error}")
+            while self.jobs:
+                self._answer(self._failure)
 
     async def _serve(self) -> None:
         while True:
@@ -113,17 +130,25 @@ class _Worker:
             self._start()
 
     def _blame_first_job(self, exit_status: int) -> None:
-        # Such a signal comes from someone who is stopping the crawl; the page is innocent.
-        if self.jobs and -exit_status not in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            self._answer(_TOO_SLOW if -exit_status == signal.SIGPROF else TOO_BIG)
+        """A page is at fault only if it ran out of time, or crashes one process after another."""
+        self._deaths += 1
+        if self.jobs and -exit_status == signal.SIGPROF:
+            self._answer(_TOO_SLOW)
+        elif self.jobs and self._deaths > 1 and -exit_status in _CRASHES:
+            self._answer(TOO_BIG)
+        elif self._deaths > _MOST_DEATHS:
+            raise UserError(f"The parser's process keeps ending, with status {exit_status}.")
 
     def _answer(self, result: Any) -> None:
         message, future = self.jobs.popleft()
+        self._deaths = 0
         self.load -= len(message)
         if not future.done():
             future.set_result(result)
 
 
-def _import_path() -> list[str]:
-    package_root = str(Path(__file__).parents[3])
-    return [os.path.abspath(path) for path in (*sys.path, package_root)]
+def python_command(module: str, isolated: bool) -> list[str]:
+    """Calls a module's `serve`. The path is passed on, since scrapyd loads this from an egg."""
+    start = f"import sys; sys.path[:] = sys.argv[1:]; import {module} as child; child.serve()"
+    paths = [os.path.abspath(path) for path in (*sys.path, str(Path(__file__).parents[3]))]
+    return [sys.executable, *["-I"] * isolated, "-c", start, *paths]

@@ -1,108 +1,136 @@
 """Sends one request with aiohttp, and reads as much of the answer as is wanted."""
 import asyncio
-import errno
+import math
 import ssl
 import time
-from functools import cached_property
-from typing import Awaitable, Callable, cast
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from typing import Callable, Iterator, NamedTuple, cast
 
 import aiohttp
-from async_timeout import timeout
+from async_timeout import Timeout, timeout
 from scrapy.settings import Settings
 from yarl import URL
 
-from ...items import Exchange, Fault, FaultError, now
+from ...errors import UserError
+from ...items import Exchange, FaultError, now
 from ...web import robots
-from ...web.http.body import Body
 from ...web.http.compression import OFFERED
-from ...web.http.media import content_length, may_be_page
-from ...web.urls import Origin, target_of
-from ..limits import page_limit, sitemap_limit
+from ...web.http.media import content_length, leads_nowhere
+from ...web.urls import Origin, resolve, target_of
+from ..limits import page_limit
 from ..messages import Fetch, Want
+from ..receiving import HasTitle, Receiver
 from .addresses import Addresses
+from .faults import CUT_SHORT, fault_of
 from .lenient import Connector, Reply, StaleConnection
+from .machine import MachineTrouble, StallWatch
+from .proxies import Proxies, proxy_url
+from .tls import Trust
 
+# Told of the head, and then of each piece of the body. Returns True to stop the download.
+Watcher = Callable[[Fetch, Exchange, bytes | None], bool]
+
+STEADY_BYTES_A_SECOND = 20_000
 _IDLE_SECONDS = 5
+_SECONDS_AFTER_STREAM = 1.0
+_MACHINE_PATIENCE = 30.0
+_MOST_STALLS = 3
 
 
-class Client:
+class Network(NamedTuple):
+    """What a crawl's arguments say about reaching hosts."""
+
+    may_be_private: Callable[[str], bool]
+    resolve: tuple[str, ...] = ()
+    trust: str | None = None
+
+
+class HttpTransport:
     def __init__(
-        self,
-        settings: Settings,
-        may_be_private: Callable[[str], bool],
-        is_settled: Callable[[Exchange], Awaitable[bool]],
-        trust: str | None,
-        keep_wire: bool,
+        self, settings: Settings, network: Network, has_title: HasTitle, keep_wire: bool
     ) -> None:
-        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT") or None
-        self._limits = {
-            Want.PAGE: page_limit(settings),
-            Want.TITLE: page_limit(settings),
-            Want.SITEMAP: sitemap_limit(settings),
-            Want.ROBOTS: sitemap_limit(settings),
-        }
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT") or math.inf
+        self._patience = min(_MACHINE_PATIENCE, settings.getfloat("HOST_PATIENCE"))
+        self._buffered = min(page_limit(settings), 2**28)
+        self._receiver = Receiver(settings)
         self._headers = {
             "User-Agent": settings["USER_AGENT"] or "",
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": OFFERED if settings.getbool("COMPRESSION_ENABLED") else "identity",
         }
-        self._proxies = getproxies_environment() if settings.getbool("HTTPPROXY_ENABLED") else {}
-        proxy_hosts = {
-            _proxy_url(self._proxies.get(scheme, "")).host for scheme in ("http", "https")
-        }
-        self._addresses = Addresses(may_be_private, proxy_hosts)
-        self._is_settled = is_settled
-        self._trust = trust
+        self._proxies = Proxies(settings.getbool("HTTPPROXY_ENABLED"))
+        self._addresses = Addresses(network.may_be_private, network.resolve, self._timeout)
+        self._trust = Trust(network.trust)
+        self._has_title = has_title
         self._keep_wire = keep_wire
+        self._stalls = StallWatch()
+        self.watcher: Watcher | None = None
 
     async def exchange(self, request: Fetch) -> Exchange:
-        exchange = Exchange(request.url, request.method, fetched_at=now())
-        started = time.monotonic()
-        try:
-            async with timeout(self._timeout):
-                await self._send(request, exchange)
-        except FaultError as error:
-            exchange.fault = error.fault
-            if error.fault.reason == "private-address":
-                exchange.method = None
-                return exchange
-        except (aiohttp.ClientError, OSError, asyncio.TimeoutError) as error:
-            exchange.fault = self._fault_of(error, exchange)
-        exchange.elapsed_ms = round((time.monotonic() - started) * 1000)
-        return exchange
+        waited, stalls = 0.0, 0
+        while True:
+            started = time.monotonic()
+            try:
+                exchange = await self._attempt(request)
+            except MachineTrouble as trouble:
+                if waited >= self._patience:
+                    raise UserError(f"This machine cannot make requests: {trouble}.") from None
+                pause = min(0.05 + waited, 1.0)
+                waited += pause
+                await asyncio.sleep(pause)
+                continue
+            if exchange.fault and stalls < _MOST_STALLS and self._stalls.has_stalled_since(started):
+                stalls += 1
+                continue
+            if exchange.method:
+                exchange.elapsed_ms = round((time.monotonic() - started) * 1000)
+            return exchange
 
     async def close(self) -> None:
-        await self._session.close()
+        self._stalls.close()
+        if "_session" in vars(self):
+            await self._session.close()
         await self._addresses.close()
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=Connector(
-                limit=0,
-                resolver=self._addresses,
-                use_dns_cache=False,
-                keepalive_timeout=_IDLE_SECONDS,
-            ),
+            connector=Connector(self._addresses, limit=0, keepalive_timeout=_IDLE_SECONDS),
             headers=self._headers,
             response_class=Reply,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
+            # A connection that aiohttp has paused loses the end of a TLS stream, and may go back
+            # to the pool still paused. So it pauses only for a body that is too large anyway.
+            read_bufsize=self._buffered,
         )
 
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
-        if self._trust:
-            context.load_verify_locations(self._trust)
-            context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the server's own will do
-        return context
+    async def _attempt(self, request: Fetch) -> Exchange:
+        exchange = Exchange(request.url, request.method, fetched_at=now())
+        seconds = request.option("download_timeout") or self._timeout
+        try:
+            async with timeout(None if seconds == math.inf else seconds) as timer:
+                reply = await self._send(request)
+                try:
+                    exchange.status, exchange.head = reply.status, reply.head
+                    exchange.headers = reply.fields
+                    exchange.certificate_expires = reply.handler.certificate_expires
+                    await self._read(reply, request, exchange, _Deadline(timer, seconds))
+                finally:
+                    reply.close()
+        except FaultError as error:
+            exchange.fault = error.fault
+            if error.fault.reason == "private-address":
+                exchange.method = None
+        except (aiohttp.ClientError, OSError, asyncio.TimeoutError) as error:
+            exchange.fault = fault_of(error, exchange, seconds)
+        return exchange
 
-    async def _send(self, request: Fetch, exchange: Exchange) -> None:
+    async def _send(self, request: Fetch) -> Reply:
         origin = cast(Origin, request.origin)
-        proxy = self._proxy_for(origin)
+        proxy = self._proxy_for(request, origin)
         await self._addresses.check(origin.host, via_proxy=proxy is not None)
         # The query rides in the path, where yarl leaves it alone.
         url = URL.build(
@@ -111,87 +139,134 @@ class Client:
             path=target_of(request.url),
             encoded=True,
         )
+        headers = request.headers.to_unicode_dict() if request.headers else {}
+        for_proxy = {
+            name: headers.pop(name) for name in ("Proxy-Authorization",) if name in headers
+        }
+        if proxy and origin.scheme == "http":
+            headers.update(for_proxy)
+        completed_chain = False
         while True:
             try:
                 reply = await self._session.request(
                     request.method,
                     url,
-                    headers=request.headers.to_unicode_dict() if request.headers else None,
+                    headers=headers,
+                    data=request.body or None,
                     allow_redirects=False,
                     proxy=proxy,
-                    ssl=self._tls if origin.scheme == "https" else None,
+                    proxy_headers=for_proxy,
+                    ssl=self._trust.context_for(origin.host) if origin.scheme == "https" else None,
                 )
-                break
+                return cast(Reply, reply)
             except StaleConnection:
                 continue
-        assert isinstance(reply, Reply)
-        try:
-            exchange.status, exchange.head, exchange.headers = (
-                reply.status,
-                reply.head,
-                reply.fields,
-            )
-            await self._read(reply, request.want, exchange)
-        finally:
-            reply.close()
+            except ssl.CertificateError as error:
+                cause = getattr(error, "certificate_error", error)
+                get = partial(self._certificate_of, url, proxy)
+                if completed_chain or not await self._trust.complete_chain(
+                    origin.host, cause, get, self._download
+                ):
+                    raise cause from None
+                completed_chain = True
 
-    async def _read(self, reply: Reply, want: Want, exchange: Exchange) -> None:
-        is_page = want is Want.PAGE or want is Want.TITLE
-        if want is Want.STATUS or not (may_be_page(exchange) if is_page else reply.status < 300):
-            if self._keep_wire and reply.content.is_eof():
-                exchange.wire = reply.content.read_nowait()
+    async def _read(
+        self, reply: Reply, request: Fetch, exchange: Exchange, deadline: "_Deadline"
+    ) -> None:
+        content, want, watcher = reply.content, request.want, self.watcher
+        body = self._receiver.body_for(request, exchange)
+        if body is None or (watcher and watcher(request, exchange, None)):
+            if leads_nowhere(exchange) and request.method == "GET":
+                exchange.body = None if await content.read(1) else b""
+            elif self._keep_wire and content.is_eof():
+                exchange.wire = content.read_nowait()
             return
-        body = Body(exchange, self._limits[want], pages_only=is_page)
         wire = []
         next_check = 0
-        while body.wanted and (data := await reply.content.readany()):
+        while body.wanted and not exchange.partial:
+            data = await (_rest_of(content) if body.is_complete_stream else content.readany())
+            if not data:
+                break
             body.add(data)
+            if not content.is_eof():
+                deadline.extend(len(data))
             if self._keep_wire:
                 wire.append(data)
-            if not body.wanted or reply.content.is_eof():
-                continue
-            if want is Want.PAGE:
-                body.expect(content_length(exchange))
-            elif want is Want.ROBOTS and body.size >= robots.MAX_BYTES:
+            if watcher and watcher(request, exchange, data):
                 exchange.partial = True
-            elif want is Want.TITLE and body.size >= next_check:
+            elif not body.wanted or content.is_eof():
+                continue
+            elif want is Want.ROBOTS:
+                exchange.partial = body.size >= robots.MAX_BYTES
+            elif want is not Want.TITLE:
+                body.expect(content_length(exchange))
+            elif body.size >= next_check:
                 next_check = body.size * 3 // 2
-                exchange.partial = await self._is_settled(_so_far(exchange, body))
-            if exchange.partial:
-                break
+                start = Exchange(exchange.url, headers=exchange.headers, body=body.so_far())
+                start.partial = True
+                with deadline.paused():
+                    exchange.partial = await self._has_title(start)
+        if reply.was_cut and body.wanted and not (exchange.partial or body.is_complete_stream):
+            raise FaultError(*CUT_SHORT)
         exchange.body = body.so_far() if exchange.partial else body.finish()
         exchange.wire = b"".join(wire)
 
-    def _proxy_for(self, origin: Origin) -> URL | None:
-        proxy = self._proxies.get(origin.scheme)
-        if not proxy or proxy_bypass_environment(origin.authority, self._proxies):
-            return None
-        return _proxy_url(proxy)
+    def _proxy_for(self, request: Fetch, origin: Origin) -> URL | None:
+        written = request.option("proxy", ...)
+        if written is not ...:
+            proxy = proxy_url(written, 'meta["proxy"]') if written else None
+        else:  # a proxy would find its own address for the name
+            proxy = (
+                None if origin.host in self._addresses.given else self._proxies.for_origin(origin)
+            )
+        if proxy:
+            self._addresses.proxy_hosts.add(proxy.host)
+        return proxy
 
-    def _fault_of(self, error: Exception, exchange: Exchange) -> Fault:
-        if isinstance(error, asyncio.TimeoutError) or getattr(error, "errno", 0) == errno.ETIMEDOUT:
-            what = "The body did not end" if exchange.status else "No answer came"
-            return Fault("timeout", f"{what} within {self._timeout or 0:g} s.")
-        if exchange.status:
-            return Fault("truncated", "The connection closed before the end of the body.")
-        if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            cause = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            return Fault("tls", f"The certificate is not trusted: {str(cause).rstrip('.')}.")
-        if isinstance(error, aiohttp.ClientHttpProxyError):
-            return Fault("refused", f"The proxy refused the connection with {error.status}.")
-        if isinstance(error, aiohttp.ClientConnectorError):
-            cause = error.os_error
-            if isinstance(cause, (ssl.SSLError, ConnectionResetError, ConnectionAbortedError)):
-                if exchange.url.startswith("https:"):
-                    return Fault("tls", f"The TLS handshake failed ({cause or 'closed'}).")
-            place = "proxy" if isinstance(error, aiohttp.ClientProxyConnectionError) else "server"
-            return Fault("refused", f"The {place} could not be reached ({cause.strerror}).")
-        return Fault("protocol", "The connection closed without an answer.")
+    async def _certificate_of(self, url: URL, proxy: URL | None, context: ssl.SSLContext) -> bytes:
+        """Connects, and sends nothing."""
+        session, loop = self._session, asyncio.get_running_loop()
+        request = aiohttp.ClientRequest("GET", url, loop=loop, proxy=proxy, ssl=context)
+        assert session.connector is not None
+        connection = await session.connector.connect(request, [], aiohttp.ClientTimeout())
+        try:
+            assert connection.transport is not None
+            return bytes(connection.transport.get_extra_info("ssl_object").getpeercert(True))
+        finally:
+            connection.close()
 
-
-def _so_far(exchange: Exchange, body: Body) -> Exchange:
-    return Exchange(exchange.url, headers=exchange.headers, body=body.so_far(), partial=True)
+    async def _download(self, url: str) -> bytes:
+        """A certificate, by way of the guard on addresses."""
+        return (await self._attempt(Fetch(resolve(url) or url))).body or b""
 
 
-def _proxy_url(written: str) -> URL:
-    return URL(written if "://" in written else f"http://{written}")
+class _Deadline:
+    """A request's time limit."""
+
+    def __init__(self, timer: Timeout, seconds: float) -> None:
+        self._timer, self._seconds = timer, seconds
+        self._clock = asyncio.get_running_loop().time
+
+    def extend(self, received: int) -> None:
+        """A body that keeps coming is given its time, but none may pause for a whole timeout."""
+        if (deadline := self._timer.deadline) is not None and not self._timer.expired:
+            earned = deadline + received / STEADY_BYTES_A_SECOND
+            self._timer.update(min(earned, self._clock() + self._seconds))
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While the crawl itself is the one that keeps the request waiting."""
+        deadline, began = self._timer.deadline, self._clock()
+        if deadline is not None:
+            self._timer.reject()
+        yield
+        if deadline is not None:
+            self._timer.update(deadline + self._clock() - began)
+
+
+async def _rest_of(content: aiohttp.StreamReader) -> bytes:
+    """After a complete compressed stream, a wrong Content-Length is not waited for."""
+    with suppress(asyncio.TimeoutError, FaultError):
+        async with timeout(_SECONDS_AFTER_STREAM):
+            return await content.readany()
+    return b""

@@ -25,6 +25,10 @@ class Body:
         """Refuses a body by its announced size, before it is downloaded."""
         self._inflater.check_size(size or 0)
 
+    @property
+    def is_complete_stream(self) -> bool:
+        return self._inflater.has_ended
+
     def so_far(self) -> bytes:
         return b"".join(self._pieces)
 

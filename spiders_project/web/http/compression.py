@@ -6,6 +6,8 @@ from ...items import FaultError
 
 OFFERED = "gzip, deflate"
 GZIP_MAGIC = b"\x1f\x8b"
+_HAS_CHECKSUM, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT = 2, 4, 8, 16  # a gzip header's flags
+_TRAILER_BYTES, _LONGEST_HEADER = 8, 128 * 1024
 _UNBOUNDED = ("br", "zstd", "compress")
 
 
@@ -31,6 +33,11 @@ class Inflater:
         self.check_size(max(self._taken, self._given))
         return data
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether the body is compressed, and the compressed stream is complete."""
+        return bool(self._layers) and all(layer.ended for layer in self._layers)
+
     def finish(self) -> None:
         if self._taken and not all(layer.ended for layer in self._layers):
             raise FaultError("protocol", "The compressed body ends too soon.")
@@ -41,6 +48,8 @@ class Inflater:
 
 
 class _Layer:
+    """As in browsers, gzip's trailer is not checked: it is often wrong or absent."""
+
     def __init__(self) -> None:
         self._stream: "zlib._Decompress | None" = None
         self._waiting = b""
@@ -54,12 +63,15 @@ class _Layer:
         data, self._waiting, pieces = self._waiting + data, b"", []
         while data and self.size < limit:
             if self._stream is None or self._stream.eof:
-                if len(data) < 2:
+                trailer = 0 if self._stream is None else _TRAILER_BYTES
+                start = data[trailer : trailer + 2]
+                if trailer and len(start) == 2 and start != GZIP_MAGIC:
+                    self._waiting = data[: trailer + 2]  # padding after the end
+                    break
+                if (first := _start_of_data(data, trailer)) is None:
                     self._waiting = data
                     break
-                if self._stream is not None and not data.startswith(GZIP_MAGIC):
-                    break  # padding after the end
-                self._stream = zlib.decompressobj(_window_bits(data))
+                self._stream, data = zlib.decompressobj(_window_bits(start)), data[first:]
             try:
                 pieces.append(self._stream.decompress(data, min(limit - self.size, sys.maxsize)))
             except zlib.error as error:
@@ -69,7 +81,23 @@ class _Layer:
         return b"".join(pieces)
 
 
+def _start_of_data(data: bytes, start: int) -> int | None:
+    """Where any gzip header ends. None until enough has arrived to tell."""
+    if not data.startswith(GZIP_MAGIC, start):
+        return start if len(data) >= start + 2 else None
+    flags, end = data[start + 3 : start + 4] or b"\0", start + 10
+    if flags[0] & _HAS_EXTRA:
+        end += 2 + int.from_bytes(data[end : end + 2], "little")
+    for has_text in _HAS_NAME, _HAS_COMMENT:
+        if flags[0] & has_text:
+            end = data.find(b"\0", end) + 1 or len(data) + 1
+    end += flags[0] & _HAS_CHECKSUM
+    if len(data) - start > _LONGEST_HEADER < end - start:
+        raise FaultError("protocol", "The compressed body is damaged (its header has no end).")
+    return end if end <= len(data) else None
+
+
 def _window_bits(start: bytes) -> int:
     """Servers send `deflate` with and without its zlib wrapper."""
-    wrapped = start[0] & 0x0F == 8 and int.from_bytes(start[:2], "big") % 31 == 0
-    return 32 + zlib.MAX_WBITS if wrapped or start.startswith(GZIP_MAGIC) else -zlib.MAX_WBITS
+    wrapped = start[0] & 0x0F == 8 and int.from_bytes(start, "big") % 31 == 0
+    return zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS

@@ -1,4 +1,5 @@
 """From a chain of exchanges to a row's verdict."""
+import time
 from datetime import timezone
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -6,15 +7,17 @@ from http import HTTPStatus
 from typing import NamedTuple, Sequence
 from urllib.parse import quote
 
-from ...items import REDIRECT_STATUSES, Exchange, Fault, Row, timestamp
+from ...items import Exchange, Fault, Row, timestamp
 from ..urls import origin_of, resolve
-from .media import content_length, header_text, media_type
+from .media import content_length, header_text, is_redirect, leads_nowhere, media_type
 
 BLOCKING_STATUSES = frozenset({401, 403, 407, 429, 451, 999})
 SKIPPED_REASONS = frozenset(
-    {"robots", "private-address", "trap", "too-large", "too-nested", "unreadable"}
+    "robots private-address trap too-large too-nested unreadable unsafe ignored"
+    " unreachable host-down".split()
 )
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+_UNREADABLE_WAIT = 5.0
 _ASCII = bytes(range(128))
 
 
@@ -28,11 +31,9 @@ class Chain(NamedTuple):
 def next_hop(exchanges: Sequence[Exchange], most_redirects: int) -> str | Fault | None:
     """Where a chain goes next, why it cannot go on, or None if it has ended."""
     last = exchanges[-1]
-    if last.status not in REDIRECT_STATUSES or last.fault:
+    if not is_redirect(last) or last.fault:
         return None
-    written = last.header("location")
-    if not written:
-        return Fault("bad-redirect", f"The {last.status} answer has no Location.")
+    written = last.headers["location"][-1]
     # Browsers escape a Location's bytes as they stand, whatever their encoding.
     target = resolve(quote(written, _ASCII, "latin-1"), last.url)
     if target is None or origin_of(target) is None:
@@ -50,8 +51,12 @@ def next_hop(exchanges: Sequence[Exchange], most_redirects: int) -> str | Fault 
 def fault_of(chain: Chain) -> Fault | None:
     last = chain.exchanges[-1]
     status = last.status or 0
-    if chain.fault or last.fault or status < 400:
+    if chain.fault or last.fault or status < 300 or is_redirect(last):
         return chain.fault or last.fault
+    if leads_nowhere(last):
+        is_empty = content_length(last) == 0 if last.body is None else not last.body
+        no_way_on = Fault("bad-redirect", f"The {status} answer has no Location, and no page.")
+        return no_way_on if is_empty else None
     return Fault("http-status", f"The server answered {status}{_PHRASES.get(status, '')}.")
 
 
@@ -72,13 +77,14 @@ def row_of(chain: Chain, describe_last: bool = False) -> Row:
         last_modified=iso_date(own.header("last-modified")),
         elapsed_ms=own.elapsed_ms,
         fetched_at=first.fetched_at,
+        certificate_expires=own.certificate_expires,
     )
-    if first.status in REDIRECT_STATUSES:
-        row.redirects = [
-            {"url": each.url, "status": each.status}
-            for each in chain.exchanges
-            if each.status in REDIRECT_STATUSES
-        ]
+    if own.status:
+        row.etag, row.last_modified_header = own.header("etag"), own.header("last-modified")
+        row.content_encoding = (own.header("content-encoding") or "identity").lower()
+    if is_redirect(first):
+        hops = filter(is_redirect, chain.exchanges)
+        row.redirects = [{"url": each.url, "status": each.status} for each in hops]
     if fault := fault_of(chain):
         set_fault(row, fault)
     elif last.url != first.url or last.status is None and row.redirects:
@@ -90,13 +96,15 @@ def set_fault(row: Row, fault: Fault) -> None:
     row.reason, row.detail = fault
     if fault.reason in SKIPPED_REASONS:
         row.outcome = "skipped"
-    elif fault.reason == "http-status" and row.final_status in BLOCKING_STATUSES:
+    elif fault.reason == "rate-limited" or (
+        fault.reason == "http-status" and row.final_status in BLOCKING_STATUSES
+    ):
         row.outcome = "blocked"
     else:
         row.outcome = "broken"
 
 
-def landing_of(row: Row) -> str | None:
+def redirect_target(row: Row) -> str | None:
     """The other URL at which a row's redirects ended, if that has a verdict of its own."""
     went_nowhere = row.reason in ("redirect-loop", "too-many-redirects")
     ruled_out = row.outcome == "redirect" and row.final_status is None
@@ -110,6 +118,23 @@ def epoch_seconds(http_date: str) -> float | None:
         return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
     except (ValueError, OverflowError, IndexError):
         return None
+
+
+def retry_after(exchange: Exchange) -> float | None:
+    """The seconds for which a 429 or 503 asks to be left alone, if it asks."""
+    asked = exchange.header("retry-after") if exchange.status in (429, 503) else None
+    if asked is None:
+        return None
+    if asked.isascii() and asked.replace(".", "", 1).isdigit():
+        return float(asked)
+    if until := epoch_seconds(asked):
+        return max(0, until - server_time(exchange))
+    return _UNREADABLE_WAIT
+
+
+def server_time(exchange: Exchange) -> float:
+    """Now, by the server's own clock where it shows one, as the two may differ."""
+    return epoch_seconds(exchange.header("date") or "") or time.time()
 
 
 def iso_date(http_date: str | None) -> str | None:

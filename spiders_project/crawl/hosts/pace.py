@@ -1,0 +1,81 @@
+"""How fast a host can be asked, learnt from the requests that it refuses."""
+import time
+from collections import deque
+
+_FIRST_GAP, _LONGEST_GAP, _NO_GAP = 0.01, 20.0, 0.001
+_SHORT_RUN = 8
+_MARGIN = 1.15  # above the gap that was refused
+_APPROACH = 0.96  # for each success, down to that margin
+_FIRST_CREEP = 0.002  # and from there on, in case the limit has gone
+_FEWEST_CONNECTIONS = 2
+
+
+class Pace:
+    """Slows down at each refusal, comes back quickly to near the refused rate, and then creeps."""
+
+    def __init__(self, connections: int) -> None:
+        self.gap = 0.0  # seconds between requests
+        self.connections = self.most_connections = connections
+        self._refused_gap = 0.0
+        self._proven_gap = _LONGEST_GAP  # kept up between two refusals, so no limiter needs more
+        self._creep = _FIRST_CREEP
+        self._recent: deque[float] = deque(maxlen=16)  # when successes came
+        self._run = 0  # successes since the last slowing
+        self._short_runs = 0
+        self._slowed_at = self._narrowed_at = self._recovered_at = 0.0
+        self._since_recovery = 0
+
+    def note_success(self) -> None:
+        self._recent.append(time.monotonic())
+        self._run += 1
+        self._since_recovery += 1
+        if self.connections < self.most_connections and self._run % self.connections == 0:
+            self.connections += 1
+        if self.gap > _MARGIN * self._refused_gap:
+            self.gap *= _APPROACH
+        else:
+            self.gap *= 1 - self._creep * (1 + self._run // 200)
+        if self.gap < _NO_GAP:
+            self.gap = 0.0
+
+    def note_refusal(self, sent_at: float) -> None:
+        """For a failure that passed when the request went again, alone."""
+        if sent_at < self._slowed_at:
+            return  # requests that were under way together count once
+        now = time.monotonic()
+        if self._slowed_at and self._run > _SHORT_RUN:
+            self._proven_gap = min(self._proven_gap, (now - self._slowed_at) / (self._run - 1))
+        self._short_runs = self._short_runs + 1 if self._run < 3 else 0
+        if self._short_runs >= 3:
+            self._proven_gap = min(2 * self._proven_gap, _LONGEST_GAP)  # the limit has tightened
+        self._refused_gap = min(self.gap or self._recent_gap(), self._proven_gap)
+        if self._run >= _SHORT_RUN and self.gap:
+            self._creep = max(self._creep / 2, _FIRST_CREEP / 16)
+        factor = 2 if self._run < _SHORT_RUN else 1.2
+        # Failures at random would otherwise slow the crawl without end.
+        self._slow_to(min(factor * self._refused_gap, 1.2 * self._proven_gap), now)
+
+    def note_recovery(self, was_refusing: bool) -> None:
+        """A host that shuts again and again allows so many requests in so much time."""
+        now = time.monotonic()
+        if was_refusing and self._recovered_at:
+            allowed = (now - self._recovered_at) / max(self._since_recovery, 1)
+            self._refused_gap = min(allowed, _LONGEST_GAP) / _MARGIN
+            self._proven_gap = _LONGEST_GAP
+            self._slow_to(allowed, now)
+        self._recovered_at, self._since_recovery = now if was_refusing else 0.0, 0
+
+    def note_timeout(self, sent_at: float) -> None:
+        """The crawl's own load may be the cause."""
+        if sent_at >= self._narrowed_at:
+            self._narrowed_at = time.monotonic()
+            fewest = min(_FEWEST_CONNECTIONS, self.most_connections)
+            self.connections = max(self.connections // 2, fewest)
+
+    def _recent_gap(self) -> float:
+        recent = self._recent
+        return min((recent[-1] - recent[0]) / len(recent), 0.1) if recent else 0.0
+
+    def _slow_to(self, gap: float, now: float) -> None:
+        self.gap = min(max(gap, _FIRST_GAP), _LONGEST_GAP)
+        self._slowed_at, self._run = now, 0

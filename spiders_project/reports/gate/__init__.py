@@ -1,0 +1,1 @@
+"""The gate for CI: whether a crawl passes, and its failures in each format."""

@@ -1,0 +1,1 @@
+"""Runs pages' scripts in Chromium, through Playwright."""
