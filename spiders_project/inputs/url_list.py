@@ -2,7 +2,7 @@
 import os
 import sqlite3
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator
+from typing import Iterable, Iterator
 
 from ..arguments import Arguments
 from ..errors import UserError
@@ -28,16 +28,12 @@ WHERE excluded.expected NOT NULL AND NOT instr(
 
 
 class UrlList:
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry]) -> None:
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE urls (url UNIQUE, expected)")
         self._database.executemany(_ADD, entries)
         expecting = self._database.execute("SELECT 1 FROM urls WHERE expected NOT NULL LIMIT 1")
         self._has_expectations = expecting.fetchone() is not None
-
-    def read(self, _: Any, name: str, encoding: str | None, wanted: Callable[[str], bool]) -> None:
-        urls = read_urls(Arguments(file=name, encoding=encoding))
-        self._database.executemany(_ADD, ((url, None) for url in urls if wanted(url)))
 
     def describe(self, row: Row) -> None:
         """Adds what the list says of this row's URL."""

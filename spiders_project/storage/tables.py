@@ -1,10 +1,9 @@
 """CSV that Excel and pandas open correctly, and in which crawled text stays text."""
 import csv
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
-from ..items import FIELD_NAMES, Row
 from .columns import AddLine, Column, flattener
 from .files import replacing
 
@@ -17,20 +16,6 @@ LONGEST_CELL = 32_767  # in Excel
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
 
 WriteLine = Callable[[Iterable[Any]], None]
-
-
-def page_header(columns: Iterable[str]) -> list[str]:
-    return [*(name for name in FIELD_NAMES if name != "extra"), *columns]
-
-
-def page_cells(row: Row, header: Sequence[str]) -> list[Any]:
-    values = {
-        **row.with_columns(),
-        "redirects": " ".join(f"{hop['status']} {hop['url']}" for hop in row.redirects),
-        "links": None if row.links is None else len(row.links),
-        "images": None if row.images is None else len(row.images),
-    }
-    return [values.get(name) for name in header]
 
 
 def within_cell_limit(text: str) -> str:
@@ -71,19 +56,3 @@ def new_csv(path: Path, columns: Sequence[Column]) -> Iterator[AddLine]:
     flat = flattener(columns)
     with new_table(path, [column.name for column in columns]) as write_line:
         yield lambda line: write_line(flat(line))
-
-
-def write_tables(folder: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
-    header = page_header(columns)
-    headers = header, ("page", "url", "kind", "text", "title", "nofollow"), ("page", "url", "alt")
-    with ExitStack() as stack:
-        pages, links, images = (
-            stack.enter_context(new_table(folder / name, names))
-            for name, names in zip(TABLE_NAMES, headers)
-        )
-        for row in rows:
-            pages(page_cells(row, header))
-            for link in row.links or ():
-                links((row.url, *link.values()))
-            for image in row.images or ():
-                images((row.url, *image.values()))
