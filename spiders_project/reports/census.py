@@ -8,6 +8,7 @@ from typing import Callable, Iterable, Iterator
 from ..items import Row
 from ..storage.folder import Record
 from ..web.robots import has_directive
+from .fragment_index import FragmentIndex
 from .link_graph import CLICKS, LinkGraph, Reference, Sources, page_rank
 from .selection import Selection
 
@@ -33,11 +34,13 @@ class Census:
         self.record = record  # crawl.json; None for a bare feed
         self.rows: dict[str, Row] = {}  # without links, images, headings and other bulky fields
         self.graph = LinkGraph()
+        self.fragments = FragmentIndex()
         self.alternates: dict[str, Alternates] = {}  # each page's `hreflang`, where it is known
         self._filled_columns: set[str] = set()
         shared: dict[Alternates, Alternates] = {}  # a page's translations all list the same
         for row in read_rows():  # `-o` may have added a later crawl's row, which then counts
             self.graph.add(row)
+            self.fragments.add(row)
             if row.hreflang is not None:
                 pairs = tuple(map(_LANGUAGE_AND_URL, row.hreflang))
                 self.alternates[row.url] = shared.setdefault(pairs, pairs)
