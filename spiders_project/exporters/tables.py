@@ -31,7 +31,8 @@ class TableExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> "TableExporter":
-        return cls(file, getattr(crawler.spider, "extra_fields", None), **options)
+        spider = getattr(crawler, "spider", None)  # not yet, when feeds are tried before a crawl
+        return cls(file, getattr(spider, "extra_fields", None), **options)
 
     def export_item(self, item: Any) -> None:
         if self.columns is None:
