@@ -13,7 +13,8 @@ SENTENCE = "明日の東京は晴れのち曇りで、夕方から雨が降る�
 
 
 def sitemap(*urls, kind="urlset"):
-    entries = "".join(f"<entry><loc>{url}</loc></entry>" for url in urls)
+    entry = "url" if kind == "urlset" else "sitemap"
+    entries = "".join(f"<{entry}><loc>{url}</loc></{entry}>" for url in urls)
     return (
         f'<{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{kind}>'.encode()
     )
