@@ -41,6 +41,7 @@ class Rendering(NamedTuple):
     failure: str | None = None
     script_errors: tuple[str, ...] = ()
     went_to: str | None = None  # where a script sent the browser
+    not_loaded: tuple[str, ...] = ()  # URLs that its scripts asked for in vain
 
 
 @dataclass(slots=True)

@@ -23,6 +23,8 @@ class CredentialsMiddleware:
         session = self._session
         at_home = request.origin in session.origins
         for name, value in (session.headers if at_home else session.public_headers).items():
+            if name.lower() == "cookie" and (in_browser := request.headers.get(name)):
+                request.headers[name] = value.encode() + b"; " + in_browser
             request.headers.setdefault(name, value)
         # A link may carry credentials of its own, which a browser would send for it.
         credentials = at_home and session.basic_auth

@@ -211,9 +211,11 @@ def _restored(
     body.add(wire)
     exchange.body = body.so_far()  # the live crawl has judged whether it is whole
     if "rendering" in facts:
-        failure, script_errors, went_to = facts["rendering"]
+        failure, script_errors, went_to, not_loaded = facts["rendering"]
         dom = None if html is None else html.decode(errors="surrogatepass")
-        exchange.rendering = Rendering(dom, failure, tuple(script_errors), went_to)
+        exchange.rendering = Rendering(
+            dom, failure, tuple(script_errors), went_to, tuple(not_loaded)
+        )
     return exchange
 
 

@@ -73,7 +73,7 @@ def test_the_pandas_example(sample):
     [
         ("docs/arguments.md", DECLARED),
         ("docs/output.md", FIELD_NAMES),
-        ("docs/report.md", [kind.code for kind in KINDS]),
+        ("docs/findings.md", [kind.code for kind in KINDS]),
     ],
 )
 def test_everything_is_listed(name, listed):

@@ -14,6 +14,13 @@ FEW_WORDS = 50
 
 _SPACE = b" \t\n\f\r"
 _QUERY = re.compile(rb"\?\w+=\S*")
+# A clock's reading, a Unix time, how long the page took to make, or a token.
+_PASSING = re.compile(
+    rb"\b(?:[-0-9]{10}[T ])?[0-9]?[0-9]:[0-9]{2}:[0-9]{2}[-+:.0-9Z]*|\b1[5-9][0-9]{8}[.0-9]*"
+    rb"|\bin [0-9]+\.[0-9]+ ?(?:m?s\b|sec)|\b[-0-9a-fA-F]{16,}\b"
+)
+_TO_DIGIT_SHAPE = bytes(48 if byte in b"0123456789abcdefABCDEF-" else byte for byte in range(256))
+_SHAPES_OF_PASSING = (b":00:00", b"0" * 10, b"in 0.0")  # far quicker to look for than the pattern
 _TO_SHAPE = bytes(32 if byte in _SPACE else 120 for byte in range(256))  # "ab c" becomes "xx x"
 _CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
 _CJK += "\U00020000-\U0003134f"
@@ -40,7 +47,7 @@ def content(page: Page) -> Fields:
     if page.options.audit:
         encoded = text.replace("\xa0", " ").encode()
         # Neither a new layout nor a new token in a URL that is shown makes a new text.
-        letters = _QUERY.sub(b"", encoded).translate(None, _SPACE)
+        letters = _QUERY.sub(b"", _without_what_passes(encoded)).translate(None, _SPACE)
         words, seen = _word_count(text, encoded), {}
         if words < FEW_WORDS and (embedded := page.tree.css_first(_MORE_THAN_TEXT)):
             seen["more-than-text"] = embedded.tag
@@ -53,6 +60,11 @@ def content(page: Page) -> Fields:
             markup=noted(page, seen),
         )
     return fields
+
+
+def _without_what_passes(text: bytes) -> bytes:
+    shape = text.translate(_TO_DIGIT_SHAPE)
+    return _PASSING.sub(b"", text) if any(each in shape for each in _SHAPES_OF_PASSING) else text
 
 
 def _types_of(page: Page) -> str:

@@ -13,6 +13,7 @@ from ...web.urls import origin_of, site_of
 from ..extraction import Fields, Page, extractor
 from ..hrefs import SPACE, Hrefs
 from ..tree import Node, Tree, label_of, parse
+from .social import SOCIAL_IMAGES
 
 # With :is(), lexbor returns the elements in page order instead of selector by selector.
 _LINKING = (
@@ -28,9 +29,6 @@ _ASSET_RELATIONS = frozenset(
 _PAGE_RELATIONS = frozenset(
     "alternate amphtml author contents copyright first help index last license next prev "
     "previous search up".split()
-)
-_SOCIAL_IMAGES = frozenset(
-    "og:image og:image:url og:image:secure_url twitter:image twitter:image:src".split()
 )
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
@@ -153,7 +151,7 @@ class _Collector:
             content = attributes.get("content") or ""
             if (attributes.get("http-equiv") or "").strip().lower() == "refresh":
                 self.add_refresh(content)
-            elif (attributes.get("property") or attributes.get("name")) in _SOCIAL_IMAGES:
+            elif (attributes.get("property") or attributes.get("name")) in SOCIAL_IMAGES:
                 self._add(content, "asset")
         elif tag == "style":
             if (attributes.get("type") or "text/css").strip().lower() == "text/css":

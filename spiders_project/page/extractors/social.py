@@ -4,7 +4,7 @@ from ..extraction import Fields, Page, extractor, in_audits
 from .markup import noted
 
 _PREFIXES = ("og:", "twitter:", "article:", "product:")
-_IMAGES = frozenset(
+SOCIAL_IMAGES = frozenset(
     "og:image og:image:url og:image:secure_url twitter:image twitter:image:src".split()
 )
 
@@ -19,7 +19,7 @@ def social(page: Page) -> Fields:
             if key.startswith(_PREFIXES):
                 content = collapse(attributes.get("content") or "")
                 tags.setdefault(key, content)
-                if content and key in _IMAGES:
+                if content and key in SOCIAL_IMAGES:
                     images[page.resolve(content)] = None
     urls = " ".join(filter(None, images))
     return {"social": tags, "markup": noted(page, {"social-images": urls} if urls else {})}

@@ -8,7 +8,6 @@ from ...web.fragments import is_among
 from ...web.http.media import PAGE_TYPES
 from ..census import Census, Sources
 from ..findings import Case, finding
-from ..fragment_index import FragmentIndex
 
 
 class AnchorCensus(NamedTuple):
@@ -40,13 +39,11 @@ def anchor_census(census: Census) -> AnchorCensus:
 
 
 def _count(census: Census) -> AnchorCensus:
-    fragments = FragmentIndex()
-    for each in census.read_rows():
-        fragments.add(each)
+    fragments = census.fragments
     wanted: defaultdict[str, list[str]] = defaultdict(list)  # by the row that has the anchors
     unknown = outside = found = 0
     for url in fragments.urls:
-        row = _page_behind(census, fragments, url.partition("#")[0])
+        row = _page_behind(census, url.partition("#")[0])
         if row and row.url in fragments.anchors:
             wanted[row.url].append(url)
         elif row is None or (not row.reason and (row.redirects or row.content_type in PAGE_TYPES)):
@@ -62,9 +59,9 @@ def _count(census: Census) -> AnchorCensus:
     return AnchorCensus(fragments.sources(missing), found, unknown, outside, fragments.unread_pages)
 
 
-def _page_behind(census: Census, fragments: FragmentIndex, url: str) -> Row | None:
+def _page_behind(census: Census, url: str) -> Row | None:
     """A fragment follows a link through its redirects."""
     row = census.rows.get(url)
-    if row and row.redirects and row.url not in fragments.anchors:
+    if row and row.redirects and row.url not in census.fragments.anchors:
         return census.rows.get(row.final_url or "", row)
     return row

@@ -5,8 +5,8 @@ from typing import Iterable, NamedTuple
 
 from ...errors import UserError
 from ...web.text import counted
-from ..audit import Audit
-from ..findings import KINDS, SEVERITIES, Finding
+from ..audit import Audit, ignore_rule
+from ..findings import KINDS, SEVERITIES, Case, Finding
 
 LINK_FAULTS = ("broken", "redirect-loop", "missing-anchor")
 
@@ -47,6 +47,8 @@ def codes_needed(fail_on: Iterable[str]) -> set[str]:
 def verdict_on(audit: Audit, fail_on: tuple[str, ...], since: str | None) -> Verdict:
     codes, record = codes_named(fail_on), audit.census.record or {}
     failures = [each for each in audit.findings if each.kind.code in codes]
+    if "broken" in fail_on:
+        failures = _with_every_broken_row(failures, audit)
     objections = [_found(each, "") for each in failures]
     if "new" in fail_on:
         from ..diff import new_cases
@@ -61,6 +63,26 @@ def verdict_on(audit: Audit, fail_on: tuple[str, ...], since: str | None) -> Ver
     elif record.get("spider") == "folder" and "broken" in codes_needed(fail_on):
         objections.append("folder checks no link, as check-links does")
     return Verdict(failures, objections)
+
+
+def _with_every_broken_row(failures: list[Finding], audit: Audit) -> list[Finding]:
+    """The audit has a few of them, such as a social image, only as warnings."""
+    census = audit.census
+    told = {case.url for each in (*failures, *audit.ignored) for case in each.cases}
+    told.update(row.final_url or "" for row in census.rows.values() if row.redirects)
+    ignores = (census.record or {}).get("arguments", {}).get("ignore", "").splitlines()
+    patterns = [pattern for code, pattern in map(ignore_rule, ignores) if code in (None, "broken")]
+    cases = [
+        Case(url, row.detail or "", census.sources.get(url))
+        for url, row in census.rows.items()
+        if row.outcome == "broken" and url not in told
+        if not any(pattern.search(url) for pattern in patterns)
+    ]
+    if not cases:
+        return failures
+    kind = next(kind for kind in KINDS if kind.code == "broken")
+    earlier = [case for each in failures if each.kind is kind for case in each.cases]
+    return [Finding(kind, earlier + cases), *(each for each in failures if each.kind is not kind)]
 
 
 def _found(finding: Finding, novelty: str) -> str:

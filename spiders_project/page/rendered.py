@@ -1,0 +1,39 @@
+"""What a row says of a page's scripts."""
+from ..items import Rendering
+from .extraction import Document, Fields, Options, Page
+from .extractors.indexing import directives
+from .extractors.titles import titles
+from .shell import is_script_shell
+
+WATCHED_FIELDS = ("title", "canonical", "robots")
+# A page with as many of these is served whole, which can be seen without parsing it.
+_MANY = {b"</p>": 8, b"</a>": 60}
+
+
+def may_need_scripts(body: bytes) -> bool:
+    has_scripts = b"<script" in body or b"<SCRIPT" in body or b"<\0s\0c\0r" in body
+    return has_scripts and all(body.count(tag) < many for tag, many in _MANY.items())
+
+
+def needs_scripts(document: Document, options: Options) -> bool:
+    return is_script_shell(Page(document, options))
+
+
+def served_fields(document: Document, options: Options) -> Fields:
+    """Those that search engines may take from the page before its scripts run."""
+    page = Page(document._replace(dom=None), options)
+    return {**titles(page), **directives(page)}
+
+
+def account_of(rendering: Rendering, served: Fields, live: Fields) -> dict[str, str]:
+    """A row's `scripts`. A field that they changed is there with the value that was served."""
+    account = {
+        "failure": rendering.failure,
+        "errors": " | ".join(rendering.script_errors),
+        "went_to": rendering.went_to,
+        "not_loaded": " ".join(rendering.not_loaded),
+    }
+    changed = {
+        name: served[name] or "" for name in WATCHED_FIELDS if served and served[name] != live[name]
+    }
+    return {**{name: text for name, text in account.items() if text}, **changed}
