@@ -21,7 +21,11 @@ _DOCUMENTS = (".html", ".htm", ".xhtml")
 
 
 class Command(ScrapyCommand):
-    default_settings = {**WITHOUT_SPIDERS, "CRAWL_FOLDER": False, "SUMMARY": False}
+    default_settings: dict[str, object] = {
+        **WITHOUT_SPIDERS,
+        "CRAWL_FOLDER": False,
+        "SUMMARY": False,
+    }
 
     def syntax(self) -> str:
         return "URL|FOLDER|FILE [-a NAME=VALUE]... [--format FORMAT] [-o FILE]"

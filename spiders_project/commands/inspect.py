@@ -35,8 +35,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..engine.run import run_spider
+        from ..spiders._inspector import Inspection, Inspector
         from ..web.urls import typed_url
-        from ._inspector import Inspection, Inspector
 
         if len(args) != 1 or not all("=" in each for each in opts.arguments):
             raise UsageError("Give one URL, and any -a as NAME=VALUE.", print_help=False)

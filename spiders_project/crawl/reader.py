@@ -3,7 +3,8 @@ from ..items import Exchange, FaultError, Rendering, Row
 from ..page.extraction import Document, Options
 from ..page.pool.parent import Pool
 from ..page.reading import has_title_and_description, read_anchors, read_packed, references_in_json
-from ..page.rendered import account_of, may_need_scripts, needs_scripts, served_fields
+from ..page.rendered import account_of, needs_scripts, served_fields
+from ..page.shell import may_be_script_shell
 from ..page.stylesheets import read_stylesheet
 from ..storage.rows import row_from_json, split_row
 from ..web.http.media import is_stylesheet
@@ -43,7 +44,7 @@ class Reader:
         return row
 
     async def needs_scripts(self, exchange: Exchange) -> bool:
-        if not may_need_scripts(exchange.body or b""):
+        if not may_be_script_shell(exchange.body or b""):
             return False
         try:
             return await self.pool.run(needs_scripts, Document.of(exchange), self.options)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured, ScrapyDeprecationWarning
 from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
@@ -108,8 +108,16 @@ class Feeds(FeedExporter):
             if options["format"] in ("xlsx", "parquet"):  # they need libraries
                 self._get_exporter(BytesIO(), options["format"])
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> "Feeds":
+        feeds = cls(crawler)
+        crawler.signals.connect(feeds.open_spider, signals.spider_opened)
+        crawler.signals.connect(feeds.close_spider, signals.spider_closed)
+        return feeds
+
     def open_spider(self, spider: Spider) -> None:
         crawl = crawl_of(self.crawler)
+        self.crawler.engine.scraper.export = self.item_scraped  # a signal would cost more than this
         try:
             super().open_spider(spider)
             crawl.result.feeds += [slot.uri for slot in self.slots]

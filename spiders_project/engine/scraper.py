@@ -28,6 +28,7 @@ class RowScraper(Scraper):
     def __init__(self, stock: Scraper, crawl: Crawl, signals: LeanSignals) -> None:
         vars(self).update(vars(stock), signals=signals)  # its components are already made
         self.is_finished = False
+        self.export: Callable[[Any, Spider], None] | None = None  # to the feeds
         self._crawl = crawl
         self._deliveries: set[asyncio.Future[None]] = set()
 
@@ -111,6 +112,8 @@ class RowScraper(Scraper):
         stats = self.crawler.stats
         if not isinstance(output, Failure):
             stats.inc_value("item_scraped_count")
+            if self.export:
+                self.export(output, spider)
         elif not output.check(DropItem):
             self._crawl.fail(UserError(f"An item pipeline raised {output.value!r}."))
         return super()._itemproc_finished(output, item, response, spider)

@@ -3,7 +3,8 @@ from typing import Any
 
 from pydispatch import dispatcher
 from scrapy.signalmanager import SignalManager
-from twisted.internet.defer import succeed
+
+_ANY_SENDER = id(dispatcher.Any)
 
 
 class LeanSignals:
@@ -15,12 +16,14 @@ class LeanSignals:
 
     def has_receivers(self, signal: object) -> bool:
         connections = dispatcher.connections
-        return signal in connections.get(self._sender_id, ()) or id(dispatcher.Any) in connections
+        return signal in connections.get(self._sender_id, ()) or _ANY_SENDER in connections
 
     def send_catch_log(self, signal: object, **values: Any) -> Any:
         return self._manager.send_catch_log(signal, **values) if self.has_receivers(signal) else []
 
     def send_catch_log_deferred(self, signal: object, **values: Any) -> Any:
-        if self.has_receivers(signal):
-            return self._manager.send_catch_log_deferred(signal, **values)
-        return succeed([])
+        return (
+            self._manager.send_catch_log_deferred(signal, **values)
+            if self.has_receivers(signal)
+            else None
+        )

@@ -36,7 +36,7 @@ def content_text(page: Page, types: str) -> str:
         return ""
     types = types.lower()  # shops often call a product an article too
     is_article = ("article" in types or "posting" in types) and "product" not in types
-    mains = body.css(":is(main, [role=main])")[:_MOST_LOOKED_INTO]
+    mains = [*page.tree.tags("main"), *body.css("[role=main]:not(main)")][:_MOST_LOOKED_INTO]
     if len(mains) > 1:
         mains.sort(key=lambda main: ("hidden" in main.attrs, -len(text_of(main))))
     text = _Content(mains[0], is_article).text() if mains else ""

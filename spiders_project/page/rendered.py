@@ -6,13 +6,6 @@ from .extractors.titles import titles
 from .shell import is_script_shell
 
 WATCHED_FIELDS = ("title", "canonical", "robots")
-# A page with as many of these is served whole, which can be seen without parsing it.
-_MANY = {b"</p>": 8, b"</a>": 60}
-
-
-def may_need_scripts(body: bytes) -> bool:
-    has_scripts = b"<script" in body or b"<SCRIPT" in body or b"<\0s\0c\0r" in body
-    return has_scripts and all(body.count(tag) < many for tag, many in _MANY.items())
 
 
 def needs_scripts(document: Document, options: Options) -> bool:

@@ -2,33 +2,45 @@
 from .extraction import Page
 from .tree import Node
 
-_ENOUGH_TEXT = 200
+_ENOUGH_TEXT, _TOP = 200, 32 * 1024
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _UNSEEN = ("script", "style", "noscript", "template", "title")
 _AROUND_CONTENT = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
-_MOUNT_POINTS = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main-app, #react-root, #app-root,"
-    " app-root, [ng-view], [ui-view]"
-)
+_ENOUGH_TAGS = {b"</p>": 8, b"</a>": 40}
+_MOUNT_POINTS = "root app __next __nuxt ___gatsby svelte main-app react-root app-root".split()
+_ANGULAR = ("<app-root", "ng-view", "ui-view")
+_CONTENT = "a[href], h1, img, form, iframe, video, meta[http-equiv=refresh i]"
+
+
+def may_be_script_shell(body: bytes) -> bool:
+    """A page with many links or paragraphs is served whole, as can be seen without parsing it."""
+    if any(body.count(tag, 0, _TOP) >= many for tag, many in _ENOUGH_TAGS.items()):
+        return False
+    return b"<script" in body or b"<SCRIPT" in body or b"<\0s\0c\0r" in body
 
 
 def is_script_shell(page: Page) -> bool:
     """Whether it has scripts, and next to nothing to read or follow without them."""
     tree = page.tree
-    if page.is_rendered or tree.body is None or not any(map(_runs, tree.tags("script"))):
+    if page.is_rendered or len(tree.tags("a")) >= _ENOUGH_TAGS[b"</a>"]:
         return False
-    size = 0
-    for node in tree.body.traverse(include_text=True):
-        if node.tag == "-text" and node.parent.tag not in _UNSEEN:
-            size += len(node.text(deep=False).strip())
-            if size > 10 * _ENOUGH_TEXT:
-                return False
-    if any(_is_empty(node) for node in tree.css(_MOUNT_POINTS)):
+    if tree.body is None or not any(map(_runs, tree.tags("script"))):
+        return False
+    mount_points = [f"#{name}" for name in _MOUNT_POINTS if name in page.anchors]
+    if not mount_points and any(mark in page.source for mark in _ANGULAR):
+        mount_points = ["app-root", "[ng-view]", "[ui-view]"]
+    if mount_points and any(map(_is_empty, tree.css(", ".join(mount_points)))):
         around = sum(len(" ".join(node.text().split())) for node in tree.css(_AROUND_CONTENT))
-        return size - around < _ENOUGH_TEXT
-    return size < _ENOUGH_TEXT // 4 and not tree.css(
-        "a[href], h1, img, form, iframe, video, meta[http-equiv=refresh i]"
-    )
+        return not _has_text(tree.body, min(around + _ENOUGH_TEXT, 10 * _ENOUGH_TEXT))
+    return not _has_text(tree.body, _ENOUGH_TEXT // 4) and not tree.css(_CONTENT)
+
+
+def _has_text(body: Node, enough: int) -> bool:
+    for node in body.traverse(include_text=True):
+        if node.tag == "-text" and node.parent.tag not in _UNSEEN:
+            if (enough := enough - len(node.text(deep=False).strip())) <= 0:
+                return True
+    return False
 
 
 def _runs(script: Node) -> bool:

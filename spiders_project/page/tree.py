@@ -1,6 +1,7 @@
 """HTML parsed as a browser parses it, within the limit on nesting."""
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -17,9 +18,17 @@ BLOCKS = frozenset(
 )
 
 # selectolax's type stubs leave out most of its lexbor interface.
-Tree = Any
 Node = Any
 
+LINKING = frozenset(
+    "a link script img meta area frame iframe source video audio track embed object input noframes"
+    " style use image".split()
+)
+HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_INDEXED = LINKING | HEADINGS | {"title", "base", "template", "form", "main"}
+# lexbor's numbers for the other tags, as they are met. A number is quicker to get than a name.
+_PASSED_OVER: set[int] = set()
+_FIXED_IDS = 256  # beyond these, a tag's number holds only within its page
 _NOT_PLAIN = BLOCKS | {"img", "script", "style"}
 _TAG_OF = attrgetter("tag")
 _STRIDE = 16 * 1024
@@ -33,10 +42,41 @@ _NEVER_NESTED = frozenset(
 )
 
 
+class Tree:
+    """selectolax's lexbor tree, with the elements that extractors ask for found in one pass."""
+
+    def __init__(self, text: str) -> None:
+        parsed: Any = LexborHTMLParser(text)
+        self.root, self.head, self.body = parsed.root, parsed.head, parsed.body
+        self.css, self.css_first, self._find_tags = parsed.css, parsed.css_first, parsed.tags
+
+    def tags(self, name: str) -> list[Node]:
+        return self._by_name.get(name, []) if name in _INDEXED else list(self._find_tags(name))
+
+    @cached_property
+    def elements(self) -> list[tuple[str, Node]]:
+        """Those in _INDEXED, in page order, each with its name."""
+        passed_over = _PASSED_OVER
+        found = [
+            (node.tag, node) for node in self.root.traverse() if node.tag_id not in passed_over
+        ]
+        if others := [node for name, node in found if name not in _INDEXED]:
+            passed_over.update(node.tag_id for node in others if node.tag_id < _FIXED_IDS)
+            return [each for each in found if each[0] in _INDEXED]
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Node]]:
+        by_name = defaultdict(list)
+        for name, node in self.elements:
+            by_name[name].append(node)
+        return by_name
+
+
 def parse(text: str) -> Tree:
     if _may_be_too_nested(text) and _is_too_nested(text):
         raise FaultError("too-nested", f"Elements are nested over {MAX_NESTING:,} levels deep.")
-    return LexborHTMLParser(text)
+    return Tree(text)
 
 
 def label_of(node: Node) -> str:
@@ -45,7 +85,11 @@ def label_of(node: Node) -> str:
     if child is None:
         return ""
     only_text = child.tag == "-text" and child.next is None
-    if only_text or _NOT_PLAIN.isdisjoint(map(_TAG_OF, node.traverse())):
+    if only_text:
+        return collapse(node.text())
+    inside = node.traverse()
+    next(inside)
+    if _NOT_PLAIN.isdisjoint(map(_TAG_OF, inside)):
         return collapse(node.text())
     pieces, alts = [], []
     for part in node.traverse(include_text=True):

@@ -1,6 +1,6 @@
 """A page's headings, in page order."""
 from ..extraction import Fields, Page, extractor, in_audits
-from ..tree import label_of
+from ..tree import HEADINGS, label_of
 from .markup import noted
 
 _LONGEST = 500
@@ -9,9 +9,9 @@ _LONGEST = 500
 @extractor("headings", "markup", when=in_audits)
 def headings(page: Page) -> Fields:
     found, left = [], 2 * len(page.source)
-    for node in page.tree.css(":is(h1,h2,h3,h4,h5,h6)"):
+    for name, node in [each for each in page.tree.elements if each[0] in HEADINGS]:
         label = label_of(node)
-        found.append((int(node.tag[1]), label[:_LONGEST]))
+        found.append((int(name[1]), label[:_LONGEST]))
         if (left := left - len(label)) < 0:  # an unclosed heading can hold all that follow it
             break
     # The same words twice are one heading, laid out for phones and for wide screens.

@@ -12,15 +12,10 @@ from ...web.text import collapse
 from ...web.urls import origin_of, site_of
 from ..extraction import Fields, Page, extractor
 from ..hrefs import SPACE, Hrefs
-from ..tree import Node, Tree, label_of, parse
+from ..tree import LINKING, Node, Tree, label_of, parse
 from .social import SOCIAL_IMAGES
 
-# With :is(), lexbor returns the elements in page order instead of selector by selector.
-_LINKING = (
-    ":is(a, link, script, img, meta, area, frame, iframe, source, video, audio, track, embed,"
-    " object, input, noframes, style, use, image)"
-)
-_WITH_BACKGROUNDS = ':is([style*="("], [background], [data-bg], [data-background-image])'
+_WITH_BACKGROUNDS = ("[style]", "[background]", "[data-bg]", "[data-background-image]")
 _HAVE_BACKGROUNDS = frozenset("body table thead tbody tfoot tr td th".split())
 _ASSET_RELATIONS = frozenset(
     "stylesheet icon apple-touch-icon apple-touch-icon-precomposed mask-icon manifest preload "
@@ -65,8 +60,13 @@ def links(page: Page) -> Fields:
     return _without_session_ids(found, page)
 
 
-def relations_of(attributes: _Attributes) -> list[str]:
-    return (attributes.get("rel") or "").lower().replace(",", " ").split()
+def relations_of(attributes: _Attributes) -> frozenset[str]:
+    return _relations_in(attributes.get("rel") or "")
+
+
+@lru_cache(maxsize=256)
+def _relations_in(written: str) -> frozenset[str]:
+    return frozenset(written.lower().replace(",", " ").split())
 
 
 class _Collector:
@@ -83,8 +83,7 @@ class _Collector:
         known = _anchors_read_in(self._hrefs.folder, page.choice.encoding, page.is_rendered)
         # lexbor crashes when asked for the markup of an SVG or MathML template.
         has_markup = not tree.tags("template")
-        for node in tree.css(_LINKING):
-            tag = node.tag
+        for tag, node in tree.elements:
             if tag == "a" or tag == "area":
                 markup = node.html if has_markup else ""
                 anchor = known.get(markup) or self._read_anchor(node, markup, known)
@@ -100,10 +99,11 @@ class _Collector:
             elif tag == "noframes":
                 if not in_noframes:  # the parser keeps its content as text
                     self.collect(parse(node.text()), in_noframes=True)
-            else:
+            elif tag in LINKING:
                 self._add_element(node, tag, node.attributes)
-        for node in tree.css(_WITH_BACKGROUNDS):
-            self._add_backgrounds(node.tag, node.attributes)
+        for selector in _WITH_BACKGROUNDS:  # one at a time is quicker than all in one
+            for node in tree.css(selector):
+                self._add_backgrounds(node.tag, node.attributes)
 
     def add_refresh(self, content: str) -> None:
         if found := _REFRESH.match(content):
@@ -168,15 +168,17 @@ class _Collector:
             kind = "frame" if tag in ("frame", "iframe") else "asset"
             for source in [attributes.get("data")] if tag == "object" else _sources(attributes):
                 self._add(source, kind, _optional(attributes, "title"))
-            self._add(attributes.get("poster"), "asset")
+            if tag == "video":
+                self._add(attributes.get("poster"), "asset")
 
     def _add_link_element(self, attributes: _Attributes) -> None:
         relations, href = relations_of(attributes), attributes.get("href")
         if "canonical" in relations:
             return
         if not _ASSET_RELATIONS.isdisjoint(relations):
-            for written in href, *_srcset(attributes.get("imagesrcset")):
-                self._add(written, "asset", _optional(attributes, "title"))
+            self._add(href, "asset", _optional(attributes, "title"))
+            for written in _srcset(attributes.get("imagesrcset")):
+                self._add(written, "asset")
         elif not _PAGE_RELATIONS.isdisjoint(relations):
             is_translation = "alternate" in relations and "hreflang" in attributes
             self._add(
@@ -184,11 +186,14 @@ class _Collector:
             )
 
     def _add_backgrounds(self, tag: str, attributes: _Attributes) -> None:
-        self._add_css(attributes.get("style") or "")
+        if "(" in (style := attributes.get("style") or ""):
+            self._add_css(style)
         if tag in _HAVE_BACKGROUNDS:
             self._add(attributes.get("background"), "asset")
         for name in ("data-bg", "data-background-image"):
-            if "url(" in (written := attributes.get(name) or ""):
+            if not (written := attributes.get(name)):
+                continue
+            if "url(" in written:
                 self._add_css(written)
             elif _LIKE_A_FILE.fullmatch(written) and "(" not in written:
                 self._add(written, "asset")
@@ -238,9 +243,9 @@ def _optional(attributes: _Attributes, name: str) -> str | None:
     return collapse(attributes[name] or "") if name in attributes else None
 
 
-def _sources(attributes: _Attributes) -> Iterator[str]:
-    yield attributes.get("src") or ""
-    yield from filter(_LIKE_A_FILE.fullmatch, filter(None, map(attributes.get, _LAZY_SOURCES)))
+def _sources(attributes: _Attributes) -> list[str]:
+    lazy = filter(_LIKE_A_FILE.fullmatch, filter(None, map(attributes.get, _LAZY_SOURCES)))
+    return [attributes.get("src") or "", *lazy]
 
 
 def _candidates(attributes: _Attributes) -> Iterator[str]:

@@ -75,7 +75,7 @@ class _Worker:
         self.load = 0
         self._deaths = 0  # since the last answer
         self._failure: UserError | None = None
-        self._writer: asyncio.StreamWriter | None = None
+        self._writer: Any = None
         self._start()
         self._task = asyncio.get_event_loop().create_task(self._serve_or_fail())
 
@@ -115,17 +115,13 @@ class _Worker:
                 self._answer(self._failure)
 
     async def _serve(self) -> None:
+        loop = asyncio.get_running_loop()
         while True:
-            reader, writer = await asyncio.open_connection(sock=self._socket, limit=1024**2)
-            self._writer = writer
-            writer.writelines([message for message, _ in self.jobs])
-            try:
-                while True:
-                    (size,) = LENGTH.unpack(await reader.readexactly(LENGTH.size))
-                    self._answer(pickle.loads(await reader.readexactly(size)))
-            except (asyncio.IncompleteReadError, ConnectionError):
-                self._writer = None
-                writer.close()
+            results = _Results(self._answer)
+            self._writer, _ = await loop.create_unix_connection(lambda: results, sock=self._socket)
+            self._writer.writelines([message for message, _ in self.jobs])
+            await results.ended
+            self._writer = None
             self._blame_first_job(self._process.wait())
             self._start()
 
@@ -145,6 +141,27 @@ class _Worker:
         self.load -= len(message)
         if not future.done():
             future.set_result(result)
+
+
+class _Results(asyncio.Protocol):
+    def __init__(self, answer: Callable[[Any], None]) -> None:
+        self.ended: asyncio.Future[None] = asyncio.Future()
+        self._answer = answer
+        self._unread = bytearray()
+
+    def data_received(self, data: bytes) -> None:
+        unread = self._unread
+        unread += data
+        while len(unread) >= LENGTH.size:
+            end = LENGTH.size + LENGTH.unpack_from(unread)[0]
+            if len(unread) < end:
+                break
+            self._answer(pickle.loads(memoryview(unread)[LENGTH.size : end]))
+            del unread[:end]
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if not self.ended.done():
+            self.ended.set_result(None)
 
 
 def python_command(module: str, isolated: bool) -> list[str]:

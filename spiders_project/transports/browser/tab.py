@@ -91,7 +91,8 @@ class Tab:
             await asyncio.wait_for(self._context.close(), 5)
 
     def _begin(self, document: Exchange | None) -> None:
-        self._document, self._went_to = document, None
+        self._document = document
+        self._went_to: str | None = None
         self._errors: dict[str, None] = {}
         self._refused: dict[str, None] = {}
         self._asked: set[tuple[str, bytes | None]] = set()

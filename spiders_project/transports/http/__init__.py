@@ -1,1 +1,1 @@
-"""The network, through aiohttp."""
+"""The network."""

@@ -1,13 +1,14 @@
-"""Sends one request with aiohttp, and reads as much of the answer as is wanted."""
+"""Sends one request, and reads as much of the answer as is wanted."""
 import asyncio
 import math
 import ssl
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from typing import Callable, Iterator, NamedTuple, cast
 
 import aiohttp
+from aiohttp.connector import Connection
 from async_timeout import Timeout, timeout
 from scrapy.settings import Settings
 from yarl import URL
@@ -17,22 +18,22 @@ from ...items import Exchange, FaultError, now
 from ...web import robots
 from ...web.http.compression import OFFERED
 from ...web.http.media import content_length, leads_nowhere
-from ...web.urls import Origin, resolve, target_of
-from ..limits import page_limit
+from ...web.http.replies import Reply
+from ...web.urls import Origin, resolve
 from ..messages import Fetch, Want
 from ..receiving import HasTitle, Receiver
 from .addresses import Addresses
+from .connections import Channel, Connector, StaleConnection
 from .faults import CUT_SHORT, fault_of
-from .lenient import Connector, Reply, StaleConnection
 from .machine import MachineTrouble, StallWatch
 from .proxies import Proxies, proxy_url
+from .requests import proxy_authorization, request_bytes
 from .tls import Trust
 
 # Told of the head, and then of each piece of the body. Returns True to stop the download.
 Watcher = Callable[[Fetch, Exchange, bytes | None], bool]
 
 STEADY_BYTES_A_SECOND = 20_000
-_IDLE_SECONDS = 5
 _SECONDS_AFTER_STREAM = 1.0
 _MACHINE_PATIENCE = 30.0
 _MOST_STALLS = 3
@@ -52,12 +53,13 @@ class HttpTransport:
     ) -> None:
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT") or math.inf
         self._patience = min(_MACHINE_PATIENCE, settings.getfloat("HOST_PATIENCE"))
-        self._buffered = min(page_limit(settings), 2**28)
         self._receiver = Receiver(settings)
         self._headers = {
-            "User-Agent": settings["USER_AGENT"] or "",
-            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-            "Accept-Encoding": OFFERED if settings.getbool("COMPRESSION_ENABLED") else "identity",
+            b"User-Agent": (settings["USER_AGENT"] or "").encode(),
+            b"Accept": b"text/html,application/xhtml+xml,*/*;q=0.8",
+            b"Accept-Encoding": OFFERED.encode()
+            if settings.getbool("COMPRESSION_ENABLED")
+            else b"identity",
         }
         self._proxies = Proxies(settings.getbool("HTTPPROXY_ENABLED"))
         self._addresses = Addresses(network.may_be_private, network.resolve, self._timeout)
@@ -89,37 +91,20 @@ class HttpTransport:
 
     async def close(self) -> None:
         self._stalls.close()
-        if "_session" in vars(self):
-            await self._session.close()
+        if "_connector" in vars(self):
+            await self._connector.close()
         await self._addresses.close()
 
     @cached_property
-    def _session(self) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            connector=Connector(self._addresses, limit=0, keepalive_timeout=_IDLE_SECONDS),
-            headers=self._headers,
-            response_class=Reply,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            auto_decompress=False,
-            # A connection that aiohttp has paused loses the end of a TLS stream, and may go back
-            # to the pool still paused. So it pauses only for a body that is too large anyway.
-            read_bufsize=self._buffered,
-        )
+    def _connector(self) -> Connector:
+        return Connector(self._addresses)
 
     async def _attempt(self, request: Fetch) -> Exchange:
         exchange = Exchange(request.url, request.method, fetched_at=now())
         seconds = request.option("download_timeout") or self._timeout
         try:
             async with timeout(None if seconds == math.inf else seconds) as timer:
-                reply = await self._send(request)
-                try:
-                    exchange.status, exchange.head = reply.status, reply.head
-                    exchange.headers = reply.fields
-                    exchange.certificate_expires = reply.handler.certificate_expires
-                    await self._read(reply, request, exchange, _Deadline(timer, seconds))
-                finally:
-                    reply.close()
+                await self._send(request, exchange, _Deadline(timer, seconds))
         except FaultError as error:
             exchange.fault = error.fault
             if error.fault.reason == "private-address":
@@ -128,75 +113,81 @@ class HttpTransport:
             exchange.fault = fault_of(error, exchange, seconds)
         return exchange
 
-    async def _send(self, request: Fetch) -> Reply:
+    async def _send(self, request: Fetch, exchange: Exchange, deadline: "_Deadline") -> None:
         origin = cast(Origin, request.origin)
         proxy = self._proxy_for(request, origin)
         await self._addresses.check(origin.host, via_proxy=proxy is not None)
-        # The query rides in the path, where yarl leaves it alone.
-        url = URL.build(
-            scheme=origin.scheme,
-            authority=origin.authority,
-            path=target_of(request.url),
-            encoded=True,
-        )
-        headers = request.headers.to_unicode_dict() if request.headers else {}
-        for_proxy = {
-            name: headers.pop(name) for name in ("Proxy-Authorization",) if name in headers
-        }
-        if proxy and origin.scheme == "http":
-            headers.update(for_proxy)
-        completed_chain = False
+        proxy_auth = proxy and proxy_authorization(request, proxy)
+        message = request_bytes(request, self._headers, proxy is not None, proxy_auth)
         while True:
+            connection, channel = await self._connect(origin, proxy, proxy_auth)
             try:
-                reply = await self._session.request(
-                    request.method,
-                    url,
-                    headers=headers,
-                    data=request.body or None,
-                    allow_redirects=False,
-                    proxy=proxy,
-                    proxy_headers=for_proxy,
-                    ssl=self._trust.context_for(origin.host) if origin.scheme == "https" else None,
-                )
-                return cast(Reply, reply)
+                reply = await channel.ask(message, request.method == "HEAD")
+                exchange.status, exchange.head = reply.status, reply.head
+                exchange.headers = reply.headers
+                exchange.certificate_expires = channel.certificate_expires
+                return await self._read(channel, reply, request, exchange, deadline)
             except StaleConnection:
                 continue
+            finally:
+                connection.release()
+
+    async def _connect(
+        self, origin: Origin, proxy: URL | None, proxy_auth: bytes | None
+    ) -> tuple[Connection, Channel]:
+        connect = partial(self._connector.open, origin, proxy=proxy, proxy_auth=proxy_auth)
+        if origin.scheme == "http":
+            return await connect(None)
+
+        async def get_certificate(unverified: ssl.SSLContext) -> bytes:
+            """Connects, and sends nothing."""
+            connection, channel = await connect(unverified)
+            with closing(connection):
+                assert channel.transport is not None
+                return bytes(channel.transport.get_extra_info("ssl_object").getpeercert(True))
+
+        for may_complete in True, False:
+            try:
+                return await connect(self._trust.context_for(origin.host))
             except ssl.CertificateError as error:
                 cause = getattr(error, "certificate_error", error)
-                get = partial(self._certificate_of, url, proxy)
-                if completed_chain or not await self._trust.complete_chain(
-                    origin.host, cause, get, self._download
+                if not may_complete or not await self._trust.complete_chain(
+                    origin.host, cause, get_certificate, self._download
                 ):
-                    raise cause from None
-                completed_chain = True
+                    break
+        raise cause
 
     async def _read(
-        self, reply: Reply, request: Fetch, exchange: Exchange, deadline: "_Deadline"
+        self,
+        channel: Channel,
+        reply: Reply,
+        request: Fetch,
+        exchange: Exchange,
+        deadline: "_Deadline",
     ) -> None:
-        content, want, watcher = reply.content, request.want, self.watcher
+        want, watcher = request.want, self.watcher
         body = self._receiver.body_for(request, exchange)
         if body is None or (watcher and watcher(request, exchange, None)):
             if leads_nowhere(exchange) and request.method == "GET":
-                exchange.body = None if await content.read(1) else b""
-            elif self._keep_wire and content.is_eof():
-                exchange.wire = content.read_nowait()
+                exchange.body = None if await channel.read_body() else b""
+            elif self._keep_wire and reply.has_ended:
+                exchange.wire = b"".join(reply.pieces)
             return
         wire = []
         next_check = 0
-        while body.wanted and not exchange.partial:
-            data = await (_rest_of(content) if body.is_complete_stream else content.readany())
+        while body.wanted and not exchange.partial and (reply.pieces or not reply.has_ended):
+            data = await (_rest_of(channel) if body.is_complete_stream else channel.read_body())
             if not data:
                 break
             body.add(data)
-            if not content.is_eof():
-                deadline.extend(len(data))
             if self._keep_wire:
                 wire.append(data)
             if watcher and watcher(request, exchange, data):
                 exchange.partial = True
-            elif not body.wanted or content.is_eof():
+            if exchange.partial or not body.wanted or reply.has_ended:
                 continue
-            elif want is Want.ROBOTS:
+            deadline.extend(len(data))
+            if want is Want.ROBOTS:
                 exchange.partial = body.size >= robots.MAX_BYTES
             elif want is not Want.TITLE:
                 body.expect(content_length(exchange))
@@ -222,18 +213,6 @@ class HttpTransport:
         if proxy:
             self._addresses.proxy_hosts.add(proxy.host)
         return proxy
-
-    async def _certificate_of(self, url: URL, proxy: URL | None, context: ssl.SSLContext) -> bytes:
-        """Connects, and sends nothing."""
-        session, loop = self._session, asyncio.get_running_loop()
-        request = aiohttp.ClientRequest("GET", url, loop=loop, proxy=proxy, ssl=context)
-        assert session.connector is not None
-        connection = await session.connector.connect(request, [], aiohttp.ClientTimeout())
-        try:
-            assert connection.transport is not None
-            return bytes(connection.transport.get_extra_info("ssl_object").getpeercert(True))
-        finally:
-            connection.close()
 
     async def _download(self, url: str) -> bytes:
         """A certificate, by way of the guard on addresses."""
@@ -264,9 +243,9 @@ class _Deadline:
             self._timer.update(deadline + self._clock() - began)
 
 
-async def _rest_of(content: aiohttp.StreamReader) -> bytes:
+async def _rest_of(channel: Channel) -> bytes:
     """After a complete compressed stream, a wrong Content-Length is not waited for."""
     with suppress(asyncio.TimeoutError, FaultError):
         async with timeout(_SECONDS_AFTER_STREAM):
-            return await content.readany()
+            return await channel.read_body()
     return b""

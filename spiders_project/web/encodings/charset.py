@@ -88,6 +88,8 @@ def _self_evident(body: bytes, labels: list[str]) -> str | None:
         return "iso-2022-jp"
     if body.isascii():
         return None
+    if not any(label in _MULTI_BYTE for label in labels) and _is_utf8(body[:SAMPLED_SPAN]):
+        return "utf-8"  # as most pages are, and quicker to see than to take a sample
     sample = _sample(body)
     if _CJK_OR_UTF8.fullmatch(sample) and any(label in _MULTI_BYTE for label in labels):
         return None  # a few CJK characters can happen to be valid UTF-8
@@ -98,6 +100,13 @@ def _self_evident(body: bytes, labels: list[str]) -> str | None:
     strays, own = _WESTERN_IN_UTF8.subn(b" ", sample)
     pasted = own == good > 0 and not _is_other_script(strays) and not _PAIRED.search(strays)
     return "utf-8" if pasted and labels in ([], ["utf-8"]) else None
+
+
+def _is_utf8(start: bytes) -> bool:
+    try:
+        return not codecs.utf_8_decode(start, "strict", False)[0].isascii()
+    except UnicodeError:
+        return False
 
 
 def _weigh(body: bytes, labels: list[str], given: str | None, url: str) -> str:

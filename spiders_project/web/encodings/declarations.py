@@ -4,6 +4,7 @@ import re
 from .webcodecs import encoding_named
 
 SEARCHED_BYTES = 128 * 1024
+_USUAL_PLACE = 1024
 
 # Every branch matches to the end of the input if need be, so scanning takes linear time.
 _MARKUP = re.compile(
@@ -24,8 +25,8 @@ def encoding_in_content_type(content_type: str | None) -> str | None:
 
 def encoding_in_markup(body: bytes) -> str | None:
     """The first usable meta tag's encoding, or else the XML declaration's."""
-    top = body[:SEARCHED_BYTES].lower()
-    encoding = _in_meta_tags(top)
+    top = body[:_USUAL_PLACE].lower()
+    encoding = _in_meta_tags(top) or _in_meta_tags(top := body[:SEARCHED_BYTES].lower())
     if not encoding and (found := _XML_DECLARATION.match(top)):
         encoding = encoding_named(found[1].decode("latin-1"))
     if encoding and encoding.startswith("utf-16"):

@@ -1,4 +1,4 @@
-"""Chunked bodies as browsers read them. aiohttp refuses some, such as those with bare LFs."""
+"""Chunked bodies as browsers read them, bare LFs and trailers included."""
 import re
 
 from ...items import FaultError
@@ -15,8 +15,8 @@ class Chunks:
         self._left = 0
         self._in_trailer = False
 
-    def tidied(self, data: bytes) -> bytes:
-        """The next part of the body, framed afresh. Raises FaultError."""
+    def read(self, data: bytes) -> bytes:
+        """The next part of the body. Raises FaultError."""
         data, position, pieces = self.rest + data, 0, []
         while position < len(data) and not self.ended:
             if self._left:
@@ -30,8 +30,8 @@ class Chunks:
                 raise FaultError(*_MALFORMED)
             else:
                 break
-        self.rest, body = data[position:], b"".join(pieces)
-        return (body and b"%x\r\n%s\r\n" % (len(body), body)) + b"0\r\n\r\n" * self.ended
+        self.rest = data[position:]
+        return b"".join(pieces)
 
     def _read_line(self, line: bytes) -> None:
         if self._in_trailer:

@@ -21,12 +21,8 @@ def in_pieces(data, size):
 def test_chunks_give_the_same_body_however_they_arrive(parts, end, size):
     framed = b"".join(b"%X%s%s%s" % (len(part), end, part, end) for part in parts) + b"0" + 2 * end
     chunks = Chunks()
-    tidied = [
-        chunks.tidied(piece).removesuffix(b"0\r\n\r\n" * chunks.ended)
-        for piece in in_pieces(framed, size)
-    ]
+    assert b"".join(map(chunks.read, in_pieces(framed, size))) == b"".join(parts)
     assert chunks.ended
-    assert b"".join(each.partition(b"\r\n")[2][:-2] for each in tidied) == b"".join(parts)
 
 
 @given(st.lists(st.binary(), min_size=1), st.integers(1, 40))

@@ -9,13 +9,13 @@ from ..errors import UserError
 from ..items import Exchange, Row
 from ..page.extraction import Document
 from ..page.normal_form import normalise_fields
-from ..spiders.base import RowSpider
 from ..transports.messages import Answer, Want
 from ..visits import Visit
 from ..web.encodings.charset import decode_page
 from ..web.encodings.declarations import encoding_in_content_type, encoding_in_markup
 from ..web.http.media import header_text
 from ..web.text import for_terminal
+from .base import RowSpider
 
 _NO_LABEL = "none that browsers know"
 _WHY = {
@@ -80,7 +80,8 @@ class Inspection(FetchingCrawl):
 
 
 class Inspector(RowSpider):
-    name = "inspect"
+    """It has no name until it is made, so that `scrapy list` passes it over."""
+
     crawl_class = Inspection
     custom_settings = {
         "CRAWL_FOLDER": False,
@@ -88,6 +89,9 @@ class Inspector(RowSpider):
         # What the server said the first time is the point, so nothing is asked twice.
         "RETRY_ENABLED": False,
     }
+
+    def __init__(self) -> None:
+        super().__init__("inspect")
 
     @classmethod
     def update_settings(cls, settings: Settings) -> None:
