@@ -8,13 +8,15 @@ from typing import Any, Iterator
 from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.xml.constants import REL_NS
 
 from ..errors import UserError
 from ..storage.workbook import MOST_ROWS
-from ..storage.workbook_parts import MAIN, SheetXml, column_of, relationships
+from ..storage.workbook_parts import MAIN, ROW, SheetXml, column_of, related
 from .sheets import Line, Sheet
 from .source import Source
 
@@ -29,14 +31,19 @@ def workbook_sheets(source: Source) -> list[Sheet]:
     warnings.filterwarnings("ignore", module=r"openpyxl\.")
     with _understood(source):
         reader = ExcelReader(source.rewound(), read_only=True, data_only=True, keep_links=False)
-        reader.read()
-        parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
+        # Only the steps that cells need: the whole would load every hyperlink as an object.
+        reader.read_manifest()
+        reader.read_strings()
+        reader.read_workbook()
+        apply_stylesheet(reader.archive, reader.wb)  # it tells dates from numbers
         sheets = []
-        for sheet in reader.wb.worksheets:
-            sheet.reset_dimensions()  # some programs state them wrongly
-            survey = _survey(reader.archive, parts[sheet.title])
-            lines = partial(_lines, source, sheet, *survey)
-            sheets.append(Sheet(sheet.title, lines, part=parts[sheet.title]))
+        for listed, relation in reader.parser.find_sheets():
+            if relation.Type.endswith("/worksheet"):
+                name, part = listed.name, relation.target
+                sheet = ReadOnlyWorksheet(reader.wb, name, part, reader.shared_strings)
+                sheet.reset_dimensions()  # some programs state them wrongly
+                lines = partial(_lines, source, sheet, *_survey(reader.archive, part))
+                sheets.append(Sheet(name, lines, part=part))
         if not sheets:
             raise ValueError("no sheet was found")
     return sheets
@@ -67,20 +74,20 @@ def _survey(archive: ZipFile, part: str) -> tuple[int, int, Links]:
     """How far the filled cells reach, and their hyperlinks, which openpyxl does not stream."""
     height = width = 0
     links: Links = defaultdict(dict)
+    targets = related(archive, part, "hyperlink")
     with archive.open(part) as file:
-        xml = SheetXml(file)
-        for number, row in xml.rows():
-            if (last := next((cell for cell in reversed(row) if len(cell)), None)) is not None:
-                height, width = max(height, number), max(width, column_of(last) + 1)
-            for formula in row.iter(f"{MAIN}f"):
-                if found := _HYPERLINK.match(formula.text or ""):
-                    links[number][column_of(formula.getparent())] = found[1].replace('""', '"')
-    if height > MOST_ROWS:
-        raise ValueError(f"a sheet has over {MOST_ROWS:,} rows")
-    targets = {relation.Id: relation.Target for relation in relationships(archive, part)}
-    for hyperlink in xml.root.iter(f"{MAIN}hyperlink"):
-        if target := targets.get(hyperlink.get(f"{{{REL_NS}}}id")):
-            left, top, _, bottom = range_boundaries(hyperlink.get("ref"))
-            for number in range(top or 1, min(bottom or height, height) + 1):
-                links[number][(left or 1) - 1] = target
+        for number, element in SheetXml(file, f"{MAIN}hyperlink"):
+            if number > MOST_ROWS:
+                raise ValueError(f"a sheet has over {MOST_ROWS:,} rows")
+            if element.tag == ROW:
+                last = next((cell for cell in reversed(element) if len(cell)), None)
+                if last is not None:
+                    height, width = max(height, number), max(width, column_of(last) + 1)
+                for formula in element.iter(f"{MAIN}f"):
+                    if found := _HYPERLINK.match(formula.text or ""):
+                        links[number][column_of(formula.getparent())] = found[1].replace('""', '"')
+            elif target := targets.get(element.get(f"{{{REL_NS}}}id")):
+                left, top, _, bottom = range_boundaries(element.get("ref"))
+                for linked in range(top or 1, min(bottom or height, height) + 1):
+                    links[linked][(left or 1) - 1] = target
     return height, width, links

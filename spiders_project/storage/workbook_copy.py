@@ -9,7 +9,7 @@ from lxml import etree
 from openpyxl.utils.cell import get_column_letter, range_boundaries
 
 from .tables import within_cell_limit
-from .workbook_parts import MAIN, Element, SheetXml, column_of, relationships
+from .workbook_parts import MAIN, Element, SheetXml, column_of, related
 
 # What XML cannot hold is written as _x0000_, and so text of that form needs an escape itself.
 _NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -31,10 +31,9 @@ class NewColumns(NamedTuple):
 def copy_workbook(original: IO[bytes], copy: IO[bytes], by_part: Mapping[str, NewColumns]) -> None:
     source = ZipFile(original)
     tables = {
-        relation.Target: columns
+        table: columns
         for part, columns in by_part.items()
-        for relation in relationships(source, part)
-        if relation.Type.endswith("/table")
+        for table in related(source, part, "table").values()
     }
     with ZipFile(copy, "w", ZIP_DEFLATED) as target:
         for name in dict.fromkeys(source.namelist()):
@@ -53,7 +52,7 @@ def _copy_sheet(old: IO[bytes], new: IO[bytes], columns: NewColumns) -> None:
     xml = SheetXml(old)
     with TemporaryFile() as rows:
         due, values = next(columns.rows, (None, ()))
-        for number, row in xml.rows():
+        for number, row in xml:
             if number == due:
                 _add_cells(row, number, values, columns)
                 due, values = next(columns.rows, (None, ()))
