@@ -14,7 +14,7 @@ Element = Any
 
 
 class SheetXml:
-    """Gives elements one at a time, and drops them. After that, `root` has the rest of the sheet."""
+    """Gives elements one at a time, and drops them. Then `root` has the rest of the sheet."""
 
     def __init__(self, xml: IO[bytes], *tags: str) -> None:
         self._parser = etree.iterparse(xml, tag=(ROW, *tags), resolve_entities=False)
