@@ -135,7 +135,7 @@ class Arguments:
     )
     since: str | None = _argument(
         None,
-        parsers.existing_path,
+        parsers.real_path,
         _FETCHING,
         "an earlier crawl folder: download only what changed",
     )

@@ -113,6 +113,11 @@ def existing_path(text: str) -> str:
     return path
 
 
+def real_path(text: str) -> str:
+    """A link such as `latest` will name another folder by the time that this one is read again."""
+    return os.path.realpath(existing_path(text))
+
+
 def input_file(text: str) -> str:
     return text if text == "-" else existing_path(text)
 

@@ -11,10 +11,10 @@ from spiders_project.items import FIELD_NAMES
 from spiders_project.reports import audit  # noqa: F401 (it registers the findings)
 from spiders_project.reports.findings import KINDS
 
-from ..running import ROOT, Rows
+from ..running import ROOT, Rows, read_table
 from ..servers import html, page, reply
 
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text_of(name):
@@ -25,13 +25,12 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", text_of(name), re.S)
 
 
-@pytest.mark.parametrize(
-    "name", ["README.md", "docs/recipes.md", "docs/archive.md", "docs/report.md"]
-)
-def test_the_commands_run(scrapy, serve, certify, sample, name):
+@pytest.fixture
+def example(scrapy, serve, certify, sample):
+    """Runs code from the manual, among the files that it names and with example.com on loopback."""
     site = serve(tls=certify("example.com"), name="example.com")
     site.routes["/"] = page("Green loose leaf", body="<p class=price>5 <img src=/a alt=Hill>")
-    site.routes["/sitemap.xml"] = reply(site.url)
+    site.routes.update({"/sitemap.xml": reply(site.url), "/a": reply(content_type="image/png")})
     folder = scrapy.folder
     shutil.copytree(sample, folder / "crawls/sample")
     shutil.copy(sample / "pages.jsonl", folder)
@@ -39,17 +38,58 @@ def test_the_commands_run(scrapy, serve, certify, sample, name):
     (folder / "saved").mkdir()
     (folder / "saved/a.html").write_text(html("Saved"))
     environment = {**scrapy.environment, "SSL_CERT_FILE": "ca.pem"}
-    lines = "".join(blocks(name, "sh")).splitlines()
-    commands = [line for line in lines if line.startswith(("scrapy", "grep"))]
-    assert commands
-    for command in commands:
-        command = command.replace("https://example.com/", site.url)
-        command = command.replace("crawl urls", "crawl urls -a allow_private=true")
+
+    def run(code, *interpreter):
+        code = code.replace("https://example.com/", site.url)
+        code = code.replace("crawl urls", "crawl urls -a allow_private=true")
+        code = code.replace("PYTHONPATH=.", "PYTHONPATH=.:$PYTHONPATH")
         done = subprocess.run(
-            command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
+            [*interpreter, "-c", code], cwd=folder, env=environment, capture_output=True, text=True
         )
-        assert done.returncode == 0, (command, done.stderr)
+        assert done.returncode == 0, (code, done.stderr)
         assert not re.search("Nothing was found|No sitemap|skipped|Traceback", done.stderr)
+        return done.stdout + done.stderr
+
+    return run
+
+
+def run_commands(example, name):
+    lines = "".join(blocks(name, "sh")).splitlines()
+    starts = ("scrapy", "sitecensus", "grep", "mkdir", "echo", "PYTHONPATH")
+    commands = [line for line in lines if line.startswith(starts)]
+    assert commands
+    return "".join(example(command, "sh") for command in commands)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["README.md", *(f"docs/{each}.md" for each in ("recipes", "archive", "report", "arguments"))],
+)
+def test_the_commands_run(example, name):
+    run_commands(example, name)
+
+
+def test_the_tutorial(example):
+    printed = run_commands(example, "docs/tutorial.md")
+    (shown,) = blocks("docs/tutorial.md", "text")
+    assert all(
+        re.sub(r"in [0-9.]+ s", "", line) in re.sub(r"in [0-9.]+ s", "", printed)
+        for line in shown.splitlines()
+    )
+    assert "#green" in printed and printed.count("Passed.") == 1
+
+
+def test_the_extractor_and_the_subclass(scrapy, example):
+    for code in blocks("docs/scrapy.md", "python"):
+        (scrapy.folder / code.split()[1]).write_text(code)
+    run_commands(example, "docs/scrapy.md")
+    assert read_table(scrapy.folder / "prices.csv")[0]["price"] == "5.0"
+    assert len(Rows(scrapy.folder / "shop.jsonl")) == 1
+
+
+def test_the_python_examples(example):
+    first, second = (example(code, sys.executable) for code in blocks("docs/python.md", "python"))
+    assert re.search("ok +2", first) and "Spring sale" in second
 
 
 def test_the_readme_shows_real_rows(sample):
@@ -60,12 +100,6 @@ def test_the_readme_shows_real_rows(sample):
     for cells in lines:
         assert [str(rows[cells[0]][name] or "").removeprefix(origin) for name in header] == cells
     assert len(lines) > 3
-
-
-def test_the_pandas_example(sample):
-    (example,) = blocks("docs/output.md", "python")
-    printed = subprocess.check_output([sys.executable, "-c", example], cwd=sample.parent.parent)
-    assert b"Spring sale" in printed
 
 
 @pytest.mark.parametrize(
