@@ -172,6 +172,7 @@ class Row:
     markup: dict[str, Text] | None = _evidence()
     etag: str | None = None
     last_modified_header: str | None = _evidence()
+    indexing_headers: str | None = _evidence()
     content_encoding: str | None = None
     certificate_expires: Time | None = None
     unchanged: bool | None = None

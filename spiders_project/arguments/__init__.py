@@ -6,6 +6,8 @@ from difflib import get_close_matches
 from typing import Any, Callable, Iterable, Mapping
 from urllib.parse import unquote
 
+from scrapy.settings import default_settings
+
 from ..errors import UserError
 from ..items import FIELD_NAMES
 from ..page.extraction import Columns, Options
@@ -217,7 +219,8 @@ def gathered(pairs: Iterable[tuple[str, Any]]) -> dict[str, str]:
     for name, value in pairs:
         stem, _, number = name.partition(".")
         name = stem if stem in REPEATABLE and number.isdecimal() else name
-        is_list = isinstance(value, (list, tuple, set, frozenset))
+        is_list = isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping))
+        value = list(value) if is_list else value
         if is_list and name not in REPEATABLE:
             raise UserError(f"The argument {name} takes one value, not a list.")
         if value is not None and (value or not is_list):
@@ -257,6 +260,8 @@ def _declaration(spider: str, name: str) -> Mapping[str, Any]:
         return DECLARED[name]
     if name in DECLARED:
         raise ValueError(f"is for {' and '.join(DECLARED[name]['spiders'])}, not for {spider}")
+    if hasattr(default_settings, name.upper()):
+        raise ValueError(f"is not known. {name.upper()} is a setting, given with -s")
     if close := get_close_matches(name.lower(), known, 1):
         raise ValueError(f"is not known. The nearest is {close[0]}")
     raise ValueError(f"is not known. The {spider} spider takes {', '.join(known)} and column.NAME")

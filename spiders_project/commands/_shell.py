@@ -3,6 +3,7 @@ import logging
 import os
 import re
 import sys
+from argparse import Namespace
 from contextlib import contextmanager
 from typing import Iterator
 
@@ -11,10 +12,6 @@ from scrapy.commands import ScrapyCommand
 from .. import __version__
 from ..errors import UserError, sentence_for
 from ..web.text import for_terminal
-
-# For a command that runs no spider, and so need not wait for them to load.
-WITHOUT_SPIDERS: dict[str, object] = {"SPIDER_MODULES": []}
-
 
 _HELP = """\
 Sitecensus {version}: one right row for every URL of a site
@@ -50,8 +47,16 @@ def main() -> None:
     sys.path.append(os.getcwd())  # for the user's own components, as in a Scrapy project
     settings = get_project_settings()
     settings.set("PROGRAM", "sitecensus")
-    implied = ["crawl", "site"] if _LIKE_A_URL.match(words[0]) else []
-    execute([sys.argv[0], *implied, *words], settings)
+    is_implied = words[0].startswith("-") or _LIKE_A_URL.match(words[0])
+    execute([sys.argv[0], *["crawl", "site"] * bool(is_implied), *words], settings)
+
+
+class ReadingCommand(ScrapyCommand):
+    """It runs no spider, and so need not wait for them to load."""
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        self.settings.set("SPIDER_MODULES", [], "project")
+        super().process_options(args, opts)
 
 
 def complain(command: ScrapyCommand, message: str, exit_status: int) -> None:

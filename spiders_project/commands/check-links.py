@@ -5,12 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import UserError
 from . import _crawling
-from ._shell import WITHOUT_SPIDERS, plain_errors
+from ._shell import ReadingCommand, plain_errors
 
 if TYPE_CHECKING:
     from ..crawl.run import Crawl
@@ -20,13 +19,7 @@ _CONFIG = "sitecensus.toml"
 _DOCUMENTS = (".html", ".htm", ".xhtml")
 
 
-class Command(ScrapyCommand):
-    default_settings: dict[str, object] = {
-        **WITHOUT_SPIDERS,
-        "CRAWL_FOLDER": False,
-        "SUMMARY": False,
-    }
-
+class Command(ReadingCommand):
     def syntax(self) -> str:
         return "URL|FOLDER|FILE [-a NAME=VALUE]... [--format FORMAT] [-o FILE]"
 
@@ -40,6 +33,10 @@ class Command(ScrapyCommand):
             "--format", choices=("text", "junit", "github", "markdown"), default="text"
         )
         parser.add_argument("-o", "--output", metavar="FILE", help="the text is printed as well")
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        self.settings.setdict({"CRAWL_FOLDER": False, "SUMMARY": False}, "project")
+        super().process_options(args, opts)
 
     def run(self, args: list[str], opts: Namespace) -> None:
         from ..reports.gate.formats import FORMATS, as_text
@@ -126,7 +123,10 @@ def _outcome_of(crawl: "Crawl") -> "Outcome":
     findings, objections = result.verdict or ([], [])
     listing = file if file and os.path.isfile(file) else None
     objections = [*filter(None, [result.failure]), *objections]
-    return Outcome(failures_in(findings, file_of, listing), objections, result.audit)
+    failures = failures_in(findings, file_of, listing)
+    if folder and folder.documents:  # their links are to files, and the host is made up
+        failures = [each._replace(url=folder.as_path(each.url)) for each in failures]
+    return Outcome(failures, objections, result.audit)
 
 
 def _joined(lines: Any) -> bytes:

@@ -4,17 +4,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import UserError
 from ..web.text import for_terminal
-from ._shell import WITHOUT_SPIDERS, plain_errors
+from ._shell import ReadingCommand, plain_errors
 
 
-class Command(ScrapyCommand):
-    default_settings = WITHOUT_SPIDERS
-
+class Command(ReadingCommand):
     def syntax(self) -> str:
         return "OLD NEW [--json] [-o FILE]"
 

@@ -2,15 +2,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ._shell import WITHOUT_SPIDERS, plain_errors
+from ._shell import ReadingCommand, plain_errors
 
 
-class Command(ScrapyCommand):
-    default_settings = WITHOUT_SPIDERS
-
+class Command(ReadingCommand):
     def syntax(self) -> str:
         return "PATH [-o FILE] [--format csv|xlsx|parquet]"
 

@@ -7,20 +7,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import UserError
 from ..web.text import for_terminal
-from ._shell import WITHOUT_SPIDERS, plain_errors
+from ._shell import ReadingCommand, plain_errors
 
 if TYPE_CHECKING:
     from ..search.index import Hit
 
 
-class Command(ScrapyCommand):
-    default_settings = WITHOUT_SPIDERS
-
+class Command(ReadingCommand):
     def syntax(self) -> str:
         return "DIR QUERY [--images] [--json] [--limit N]"
 

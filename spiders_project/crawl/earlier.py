@@ -13,8 +13,7 @@ from ..storage.folder import ROWS, Record, read_record
 from ..storage.rows import split_row
 from ..transports.messages import Fetch, Want
 from ..visits import Kind
-from ..web.http.media import header_text
-from ..web.http.verdict import iso_date
+from ..web.http.verdict import indexing_headers, iso_date
 
 
 class Known(NamedTuple):
@@ -24,6 +23,7 @@ class Known(NamedTuple):
     size: int
     etag: str | None
     last_modified_header: str | None
+    indexing_headers: str | None
     is_read: bool  # as a page or a stylesheet, in the way that this crawl would read it
     is_recent: bool
 
@@ -67,16 +67,11 @@ class EarlierCrawl:
         return known if known and known.is_read and is_wanted else None
 
     def carry_over(self, request: Fetch, exchange: Exchange) -> bool:
-        """Makes a 304 stand for the earlier answer, unless its headers say something new."""
+        """Makes a 304 stand for the earlier answer, unless its headers say otherwise."""
         known = self.to_revalidate(request)
-        if known is None:
+        if known is None or known.indexing_headers != indexing_headers(exchange):
             return False
-        line = self._line(known)
-        if directives := exchange.headers.get("x-robots-tag"):
-            earlier = orjson.loads(line)["robots"] or ""
-            if not all(header_text(each) in earlier for each in directives):
-                return False
-        exchange.status, exchange.carried = 200, line
+        exchange.status, exchange.carried = 200, self._line(known)
         return True
 
     def close(self) -> None:
@@ -97,10 +92,16 @@ class EarlierCrawl:
         if (iso_date(modified) or "") >= fetched_at and not etag:
             modified = None  # it may have changed again within that second
         is_read = self._reads_alike and not row["redirects"] and row["status"] == 200
-        is_read &= row["method"] == "GET" and not row.get("rendered") and not row.get("scripts")
+        is_read &= (
+            row["method"] == "GET"
+            and not row.get("rendered")
+            and "failure" not in (row.get("scripts") or ())
+        )
         is_read &= bool(
             row["declared_encoding"] or row["content_hash"] or row["content_type"] == "text/css"
         )
         is_recent = self._oldest is not None and fetched_at >= self._oldest
         if is_recent or (is_read and (etag or modified)):
-            self._known[url] = Known(offset, len(line), etag, modified, is_read, is_recent)
+            self._known[url] = Known(
+                offset, len(line), etag, modified, row.get("indexing_headers"), is_read, is_recent
+            )

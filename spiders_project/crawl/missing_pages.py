@@ -20,7 +20,9 @@ async def answers_to_missing_pages(
 
     async def ask(page: str) -> tuple[str, dict[str, Any]]:
         url = resolve(_NAME, page.partition("#")[0]) or page
-        answer = await download(Fetch(url, want=Want.PAGE, meta={"dont_retry": True}))
+        answer = await download(
+            Fetch(url, want=Want.PAGE, meta={"dont_retry": True, "render": True})
+        )
         row = row_of(answer.chain, describe_last=True)
         await reader.fill(row, answer.exchange)
         return str(origin_of(page)), {name: getattr(row, name) for name in _KEPT.split()}

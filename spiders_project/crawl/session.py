@@ -11,7 +11,7 @@ from ..visits import START
 from ..web.actions import has_password_field, is_unsafe_text, is_unsafe_url, looks_like_login
 from ..web.http.cookies import CookieJar
 from ..web.http.media import is_redirect
-from ..web.urls import origin_of, site_of
+from ..web.urls import origin_of, site_of, target_of
 
 _NEVER_SECRET = ("accept", "accept-language", "user-agent", "from", "referer", "cache-control")
 _SENT_ANYWHERE = _NEVER_SECRET[:4]
@@ -37,6 +37,7 @@ class Session:
                 raise UserError(f"{arguments.cookies} has no cookie for {arguments.url[0]}.")
         has_secret_header = any(name.lower() not in _NEVER_SECRET for name in headers)
         self.is_logged_in = bool(arguments.auth or arguments.cookies or has_secret_header)
+        self._is_basic_only = not (arguments.login or arguments.cookies or has_secret_header)
         self._arguments, self._download = arguments, download
         self._unsafe: set[str] = set()  # by their links' text
         # Pages that were open to this crawl: the first, and the latest.
@@ -76,13 +77,13 @@ class Session:
     def is_in_doubt(self, answer: Answer) -> bool:
         """Whether this is what a visitor who is not logged in might get."""
         exchange, request = answer.exchange, answer.fetch
-        if not _is_shut(exchange):
+        if not self._is_shut(exchange):
             if answer.status == 200 and request.want is not Want.STATUS and exchange.body:
                 self.remember(request.url)
                 self._may_renew = bool(self._arguments.login)
             return False
         is_start = request.visit is not None and request.visit.distance == START
-        if is_start and request.hops and has_password_field(exchange.body) and not self._open:
+        if is_start and request.hops and not self._open and _is_login_page(exchange):
             raise UserError(
                 f"{request.hops[0].url} leads to a login form, so the login does not hold."
             )
@@ -115,14 +116,18 @@ class Session:
         """Several are tried, since some pages are open to anyone."""
         for url in dict.fromkeys(filter(None, [*reversed(self._open), self._first_open])):
             answer = await self._download(Fetch(url, want=Want.PAGE, meta=_AS_IT_WAS))
-            if _is_shut(answer.exchange):
+            if self._is_shut(answer.exchange):
                 return url
         return None
 
+    def _is_shut(self, exchange: Exchange) -> bool:
+        if self._is_basic_only:
+            return exchange.status in (401, 403)
+        if is_redirect(exchange):
+            location = exchange.headers["location"][-1]
+            return exchange.status not in (301, 308) or looks_like_login(location)
+        return exchange.status in (401, 403) or has_password_field(exchange.body)
 
-def _is_shut(exchange: Exchange) -> bool:
-    if is_redirect(exchange):
-        return exchange.status not in (301, 308) or looks_like_login(
-            exchange.headers["location"][-1]
-        )
-    return exchange.status in (401, 403) or has_password_field(exchange.body)
+
+def _is_login_page(exchange: Exchange) -> bool:
+    return has_password_field(exchange.body) and looks_like_login(target_of(exchange.url))

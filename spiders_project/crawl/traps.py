@@ -10,15 +10,13 @@ from typing import Callable, Container, Iterable, Iterator, NamedTuple, Protocol
 
 from ..items import Row
 from ..visits import Visit
+from ..web.traps import is_dated
 from ..web.urls import origin_of, target_of
 
 _NEARER_COPIES, _MOST_COPIES = 5, 20
 _DEPTHS_OF_A_CATCH_ALL = 3
 _FILTERS_ON_A_PAGE, _MOST_COMBINATIONS = 3, 100
 _CLICKS_OF_A_CHAIN, _EMPTY_DATES, _EMPTY_PAGES = 10, 400, 5000
-_CALENDAR = re.compile(
-    r"calend[ae]r|\b(?:date|day|week|month|year)s?[=/]|\b[12][0-9]{3}[-/][01]?[0-9]\b", re.I
-)
 _REMEMBERED_CUTS = 1000  # for each pattern
 _NUMBER = re.compile("[0-9]+")
 _LIST_SEPARATOR = re.compile(r"[,|]|%2[Cc]|%7[Cc]")
@@ -110,7 +108,7 @@ class _Chains:
         return self.judge(row, clicks) is not None
 
     def judge(self, row: Row, clicks: int) -> Cut | None:
-        most = _EMPTY_DATES if _CALENDAR.search(row.url) else _EMPTY_PAGES
+        most = _EMPTY_DATES if is_dated(row.url) else _EMPTY_PAGES
         if clicks < most or len(self._depths.get(self._key(row), ())) < most:
             return None
         return Cut(_pattern_of(row.url), lambda url: _is_alike(row.url, url))
@@ -119,7 +117,7 @@ class _Chains:
         references = row.references()
         others = frozenset(url for url in references.pages if not _is_alike(row.url, url))
         length = (row.size or 0) // 256 if row.word_count is None else row.word_count
-        return hash((others, length, *references.images))
+        return hash((others, (row.markup or {}).get("dateless-text", length), *references.images))
 
 
 class _CatchAll:

@@ -10,10 +10,20 @@ from scrapy.utils.defer import deferred_to_future
 from twisted.internet.defer import Deferred
 
 from ..crawl.run import Crawl, Stopped
+from ..errors import UserError
 from ..items import Row
 from ..transports.messages import Answer, Fetch
 from .scraper import RowScraper
 from .signals import LeanSignals
+
+
+def use_reactors_loop() -> None:
+    """Scrapy makes a new event loop for each crawler, and runs only the first."""
+    from twisted.internet import reactor
+
+    if not (loop := getattr(reactor, "_asyncioEventloop", None)):
+        raise UserError("The setting TWISTED_REACTOR must name the asyncio reactor.")
+    asyncio.set_event_loop(loop)
 
 
 def fit_engine(crawler: Crawler, crawl: Crawl) -> None:

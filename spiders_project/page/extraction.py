@@ -7,6 +7,7 @@ from typing import Any, Callable, NamedTuple
 from ..items import EXTRA_TYPES, FIELD_NAMES, Exchange
 from ..web.encodings.charset import decode_page
 from ..web.urls import resolve
+from .shell import is_script_shell
 from .tree import Node, Tree, parse
 
 Fields = dict[str, Any]
@@ -83,6 +84,10 @@ class Page:
         names = [node.id for node in self.tree.css("[id]")]
         names += [node.attrs["name"] for node in self.tree.css("a[name]")]
         return dict.fromkeys(filter(None, names))
+
+    @cached_property
+    def is_script_shell(self) -> bool:
+        return not self.is_rendered and is_script_shell(self.tree, self.source, self.anchors)
 
     @cached_property
     def base(self) -> str:

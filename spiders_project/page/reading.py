@@ -26,7 +26,8 @@ def read_page(document: Document, options: Options) -> Fields:
     if page.is_partial:
         fields.update(links=None, images=None)
     else:
-        fields["content_hash"] = hashlib.sha256(page.body).hexdigest()
+        shown = page.source.encode(errors="replace") if page.is_rendered else page.body
+        fields["content_hash"] = hashlib.sha256(shown).hexdigest()
     for extractor in extractors_for(options):
         if extractor.reads_partial or not page.is_partial:
             fields.update(_users_fields(extractor, page) or extractor(page))

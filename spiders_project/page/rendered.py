@@ -3,13 +3,12 @@ from ..items import Rendering
 from .extraction import Document, Fields, Options, Page
 from .extractors.indexing import directives
 from .extractors.titles import titles
-from .shell import is_script_shell
 
 WATCHED_FIELDS = ("title", "canonical", "robots")
 
 
 def needs_scripts(document: Document, options: Options) -> bool:
-    return is_script_shell(Page(document, options))
+    return Page(document, options).is_script_shell
 
 
 def served_fields(document: Document, options: Options) -> Fields:

@@ -1,6 +1,7 @@
 """Tells a page that scripts have yet to fill from one that is served whole."""
-from .extraction import Page
-from .tree import Node
+from typing import Container
+
+from .tree import Node, Tree
 
 _ENOUGH_TEXT, _TOP = 200, 32 * 1024
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
@@ -19,15 +20,14 @@ def may_be_script_shell(body: bytes) -> bool:
     return b"<script" in body or b"<SCRIPT" in body or b"<\0s\0c\0r" in body
 
 
-def is_script_shell(page: Page) -> bool:
+def is_script_shell(tree: Tree, source: str, ids: Container[str]) -> bool:
     """Whether it has scripts, and next to nothing to read or follow without them."""
-    tree = page.tree
-    if page.is_rendered or len(tree.tags("a")) >= _ENOUGH_TAGS[b"</a>"]:
+    if len(tree.tags("a")) >= _ENOUGH_TAGS[b"</a>"]:
         return False
     if tree.body is None or not any(map(_runs, tree.tags("script"))):
         return False
-    mount_points = [f"#{name}" for name in _MOUNT_POINTS if name in page.anchors]
-    if not mount_points and any(mark in page.source for mark in _ANGULAR):
+    mount_points = [f"#{name}" for name in _MOUNT_POINTS if name in ids]
+    if not mount_points and any(mark in source for mark in _ANGULAR):
         mount_points = ["app-root", "[ng-view]", "[ui-view]"]
     if mount_points and any(map(_is_empty, tree.css(", ".join(mount_points)))):
         around = sum(len(" ".join(node.text().split())) for node in tree.css(_AROUND_CONTENT))

@@ -22,7 +22,7 @@ Node = Any
 
 LINKING = frozenset(
     "a link script img meta area frame iframe source video audio track embed object input noframes"
-    " style use image".split()
+    " style use image feimage feImage".split()
 )
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _INDEXED = LINKING | HEADINGS | {"title", "base", "template", "form", "main"}

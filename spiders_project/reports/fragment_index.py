@@ -13,12 +13,15 @@ class FragmentIndex:
         self.anchors: dict[str, str] = {}  # by page, joined by NUL
         self.urls: set[str] = set()  # every link's, with its fragment
         self.unread_pages = 0
+        self.overriding: set[str] = set()  # redirects that give a fragment of their own
         self._links: dict[str, tuple[str, str]] = {}  # by page: URLs and texts, each joined by NUL
 
     def add(self, row: Row) -> None:
         is_stub = row.links and any(link["kind"] == "refresh" for link in row.links[:5])
         if row.anchors is not None and not is_stub:  # a stub's script passes the fragment on
             self.anchors[row.url] = "\0".join(row.anchors)
+        if row.redirects and row.fragment_links is not None and not row.is_page:
+            self.overriding.add(row.url)
         if row.fragment_links:
             urls = list(map(_URL, row.fragment_links))
             self.urls.update(urls)

@@ -12,7 +12,7 @@ from ..arguments.config import with_config
 from ..crawl.fetching import FetchingCrawl
 from ..crawl.run import Crawl
 from ..engine.components import add_components
-from ..engine.fitting import fit_engine
+from ..engine.fitting import fit_engine, use_reactors_loop
 from ..engine.preflight import check_settings
 from ..items import Row
 from ..transports.messages import Answer
@@ -26,11 +26,12 @@ class RowSpider(Spider):
     def update_settings(cls, settings: Settings) -> None:
         super().update_settings(settings)
         add_components(settings, fetches=issubclass(cls.crawl_class, FetchingCrawl))
+        check_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, **given: Any) -> "RowSpider":
         """Raises UserError before anything is requested or overwritten."""
-        check_settings(crawler.settings)
+        use_reactors_loop()
         given = with_config(given, crawler.settings)
         own = {name: given.pop(name) for name in list(given) if cls._is_own_argument(name)}
         spider: RowSpider = super().from_crawler(crawler, **own)

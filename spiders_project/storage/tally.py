@@ -32,7 +32,7 @@ class Tally:
             self.unknown[row.outcome, row.cause or ""] += 1
         elif row.outcome == "broken" and len(self.first_broken) < _BROKEN_SHOWN:
             self.first_broken.append(row)
-        self.shells += bool(row.markup and "script-shell" in row.markup)
+        self.shells += bool(row.scripts and "not_run" in row.scripts)
         self.unrendered += bool(row.scripts and "failure" in row.scripts)
         self.unchanged += bool(row.unchanged)
         if row.extra:

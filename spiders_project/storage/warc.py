@@ -29,7 +29,13 @@ _CRAWL_HEADER = "Sitecensus-Crawl"
 # The fields that reading the page again would not give.
 _FETCH_FIELDS = (
     *FIELD_NAMES[: FIELD_NAMES.index("title")],
-    *("etag", "last_modified_header", "content_encoding", "certificate_expires"),
+    *(
+        "etag",
+        "last_modified_header",
+        "indexing_headers",
+        "content_encoding",
+        "certificate_expires",
+    ),
     *("unchanged", "rendered", "scripts", "expected_url"),
 )
 _SECRET_HEADER = re.compile(
@@ -146,6 +152,8 @@ def _has_whole_body(exchange: Exchange) -> bool:
 def _facts_of(row: Row) -> dict[str, Any]:
     """The row's own fields, and what it takes to restore its last exchange."""
     facts = {name: value for name in _FETCH_FIELDS if (value := getattr(row, name)) is not None}
+    if row.redirects and not row.is_page and row.fragment_links is not None:
+        facts["fragment_links"] = row.fragment_links
     if not row._exchanges or not (last := row._exchanges[-1]).head:
         return facts
     if row.is_page:

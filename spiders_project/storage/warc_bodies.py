@@ -54,8 +54,7 @@ def _unframed(payload: bytes, exchange: Exchange) -> tuple[bytes, bool]:
     if not _FIRST_CHUNK.match(payload):
         return payload, False  # the tool has joined them, and left the header
     chunks = Chunks()
-    size, _, rest = chunks.tidied(payload + b"\r\n" * payload.endswith(b"\n0\r\n")).partition(b"\n")
-    return rest[: int(size or b"0", 16)], not chunks.ended
+    return chunks.read(payload + b"\r\n" * payload.endswith(b"\n0\r\n")), not chunks.ended
 
 
 def _refuse_part(record: Record, is_short: bool) -> None:

@@ -1,6 +1,7 @@
 """Answers from a built site's folder, as a static host such as GitHub Pages would."""
 import mimetypes
 import os
+import re
 import stat
 from email.utils import formatdate
 from functools import lru_cache
@@ -20,6 +21,8 @@ from .receiving import Receiver
 
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 _NOT_PUBLISHED = {".git", ".venv", "node_modules"}
+# As in `../../issues`, which GitHub and GitLab resolve from a file's own page.
+_ON_THE_FORGE = re.compile(r"(?:-|issues|pulls?|wiki|releases|actions|discussions|tags)(?:/|$)")
 _INDEXES = ("index.html", "index.htm")
 _MORE_TYPES = {
     ".xhtml": "application/xhtml+xml",
@@ -81,6 +84,31 @@ class SiteFolder:
                 return os.path.join(folder, file)
         return os.path.join(folder, name) if entries.get(name) else None
 
+    def as_path(self, url: str) -> str:
+        """How a document's link is shown."""
+        if not self.serves(url):
+            return url
+        path = os.path.join(self.root, _path_of(url)[len(self._base) :])
+        relative = os.path.relpath(path)
+        return (path if relative.startswith("..") else relative) + "".join(url.partition("#")[1:])
+
+    def why_missing(self, url: str) -> Fault:
+        """Two causes cannot be seen on the author's own machine."""
+        relative = _path_of(url)[len(self._base) :]
+        if self.documents and _ON_THE_FORGE.match(relative):
+            return Fault("unreachable", "It is a page of the site that hosts the repository.")
+        folder = str(self.root)
+        for name in filter(None, relative.split("/")) if self.serves(url) else ():
+            entries = self._entries(folder) if name != ".." else {}
+            if name not in entries:
+                if other := next((each for each in entries if each.lower() == name.lower()), None):
+                    return Fault("http-status", f"Letter case differs: the name is {other}.")
+                if "\0" not in name and os.path.islink(os.path.join(folder, name)):
+                    return Fault("http-status", f"{name} is a symbolic link out of the folder.")
+                break
+            folder = os.path.join(folder, name)
+        return Fault("http-status", "There is no such file.")
+
     def _url_of(self, relative: str) -> str:
         return self.url + quote(os.fsencode(relative), _KEPT_IN_PATHS)
 
@@ -114,6 +142,8 @@ class FolderTransport:
         try:
             if file := self._folder.file_for(request.url):
                 self._answer_with(file, request, exchange)
+            else:
+                exchange.fault = self._folder.why_missing(request.url)
         except FaultError as error:
             exchange.fault = error.fault
         except PermissionError as error:

@@ -11,7 +11,10 @@ _ACTS = (
     r"|(?:add|remove)[-_]?(?:to|from)[-_]?(?:cart|basket|wishlist)"
     r"|(?:delete|remove|cancel|close)[-_]?(?:account|item|user|order|post|comment)"
 )
+_DELETING = r"(?:delete|remove)[-_]?\w+"
 _UNSAFE_TARGET = re.compile(
+    rf"/(?:do)?(?:{_LOG_OUT})(?:servlet|action|handler)?(?:[/?;]|$)|/{_DELETING}/[0-9]+(?:[/?]|$)"
+    rf"|[?&](?:{_DELETING}=|(?:action|act|do|op|cmd|task)={_DELETING})|"
     rf"/(?:(?:\w+[-_:])?(?:{_LOG_OUT})|{_ACTS})(?:\.(?:php|aspx?|jsp|do|action|cgi))?(?:[/?;]|$)"
     rf"|/(?:{_LOG_OUT})\.html?(?:\?|$)|/cart/(?:add|clear|change)\b"
     rf"|[?&](?:(?:{_ACTS})(?:[=&]|$)|(?:action|act|do|op|cmd|task|mode|route|title)=(?:\w+[./:])?"

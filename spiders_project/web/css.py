@@ -31,7 +31,7 @@ def urls_in_css(css: str) -> Iterator[str]:
         return
     from tinycss2 import parse_component_value_list  # most pages have no use for it
 
-    for statement in filter(_MAY_NAME_URLS.search, _STATEMENT.findall(css)):
+    for statement in filter(_MAY_NAME_URLS.search, _STATEMENT.findall(css.replace("\r\n", "\n"))):
         tokens = parse_component_value_list(statement, skip_comments=True)
         first = next((each for each in tokens if each.type != "whitespace"), None)
         rule = first.lower_value if first is not None and first.type == "at-keyword" else None

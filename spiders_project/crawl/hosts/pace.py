@@ -18,6 +18,7 @@ class Pace:
         self.connections = self.most_connections = connections
         self._refused_gap = 0.0
         self._proven_gap = _LONGEST_GAP  # kept up between two refusals, so no limiter needs more
+        self._best_gap = _LONGEST_GAP  # to which that returns while runs are long
         self._creep = _FIRST_CREEP
         self._recent: deque[float] = deque(maxlen=16)  # when successes came
         self._run = 0  # successes since the last slowing
@@ -43,17 +44,22 @@ class Pace:
         if sent_at < self._slowed_at:
             return  # requests that were under way together count once
         now = time.monotonic()
+        is_unexplained = self._run > _SHORT_RUN and self.gap > self._best_gap
         if self._slowed_at and self._run > _SHORT_RUN:
-            self._proven_gap = min(self._proven_gap, (now - self._slowed_at) / (self._run - 1))
+            kept_up = (sent_at - self._slowed_at) / (self._run - 2)
+            self._best_gap = min(self._best_gap, kept_up)
+            self._proven_gap = min(kept_up, max(self._best_gap, 0.7 * self._proven_gap))
         self._short_runs = self._short_runs + 1 if self._run < 3 else 0
         if self._short_runs >= 3:
             self._proven_gap = min(2 * self._proven_gap, _LONGEST_GAP)  # the limit has tightened
-        self._refused_gap = min(self.gap or self._recent_gap(), self._proven_gap)
+        self._refused_gap = min(self.gap or self._gap_before(sent_at), self._proven_gap)
         if self._run >= _SHORT_RUN and self.gap:
             self._creep = max(self._creep / 2, _FIRST_CREEP / 16)
         factor = 2 if self._run < _SHORT_RUN else 1.2
         # Failures at random would otherwise slow the crawl without end.
         self._slow_to(min(factor * self._refused_gap, 1.2 * self._proven_gap), now)
+        if is_unexplained:  # the host has kept up with more than this, so a quicker pace is tried
+            self._refused_gap *= 0.6
 
     def note_recovery(self, was_refusing: bool) -> None:
         """A host that shuts again and again allows so many requests in so much time."""
@@ -61,7 +67,7 @@ class Pace:
         if was_refusing and self._recovered_at:
             allowed = (now - self._recovered_at) / max(self._since_recovery, 1)
             self._refused_gap = min(allowed, _LONGEST_GAP) / _MARGIN
-            self._proven_gap = _LONGEST_GAP
+            self._proven_gap = self._best_gap = _LONGEST_GAP
             self._slow_to(allowed, now)
         self._recovered_at, self._since_recovery = now if was_refusing else 0.0, 0
 
@@ -72,8 +78,8 @@ class Pace:
             fewest = min(_FEWEST_CONNECTIONS, self.most_connections)
             self.connections = max(self.connections // 2, fewest)
 
-    def _recent_gap(self) -> float:
-        recent = self._recent
+    def _gap_before(self, moment: float) -> float:
+        recent = [each for each in self._recent if each <= moment]
         return min((recent[-1] - recent[0]) / len(recent), 0.1) if recent else 0.0
 
     def _slow_to(self, gap: float, now: float) -> None:

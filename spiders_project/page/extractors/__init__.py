@@ -6,6 +6,7 @@ BUILT_IN = {
     "spiders_project.page.extractors.titles.main_heading": 110,
     "spiders_project.page.extractors.links.links": 120,
     "spiders_project.page.extractors.anchors.anchors": 125,
+    "spiders_project.page.extractors.scripts.scripts": 127,
     "spiders_project.page.extractors.indexing.directives": 130,
     "spiders_project.page.extractors.indexing.indexing": 200,
     "spiders_project.page.extractors.headings.headings": 210,

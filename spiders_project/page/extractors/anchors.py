@@ -1,9 +1,8 @@
 """The places in a page to which a link's fragment can lead."""
 from ..extraction import Fields, Page, extractor
-from ..shell import is_script_shell
 
 
 @extractor("anchors", when=lambda options: options.fragments)
 def anchors(page: Page) -> Fields:
     # Those of an empty shell are not known: its scripts will add them.
-    return {"anchors": None if is_script_shell(page) else list(page.anchors)}
+    return {"anchors": None if page.is_script_shell else list(page.anchors)}

@@ -3,6 +3,7 @@ import hashlib
 import re
 
 from ...web.sketch import sketch_of
+from ...web.traps import is_dated, without_dates
 from ..content import content_text
 from ..extraction import Fields, Page, extractor
 from ..outline import without_line_breaks_in_words
@@ -11,6 +12,7 @@ from .social import social
 from .structured_data import structured_data
 
 FEW_WORDS = 50
+_WORDS_OF_A_CALENDAR = 300
 
 _SPACE = b" \t\n\f\r"
 _QUERY = re.compile(rb"\?\w+=\S*")
@@ -51,6 +53,8 @@ def content(page: Page) -> Fields:
         words, seen = _word_count(text, encoded), {}
         if words < FEW_WORDS and (embedded := page.tree.css_first(_MORE_THAN_TEXT)):
             seen["more-than-text"] = embedded.tag
+        if words < _WORDS_OF_A_CALENDAR and is_dated(page.url):
+            seen["dateless-text"] = hashlib.sha256(without_dates(text).encode()).hexdigest()[:16]
         if b"Loremipsumdolorsit" in letters:
             seen["placeholder-text"] = ""
         fields.update(

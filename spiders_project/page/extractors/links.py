@@ -78,7 +78,7 @@ class _Collector:
         self.images: dict[tuple[str, str | None], Image] = {}
         self.to_fragments: dict[str, FragmentLink] = {}
 
-    def collect(self, tree: Tree, in_noframes: bool = False) -> None:
+    def collect(self, tree: Tree, is_nested: bool = False) -> None:
         page, links, to_fragments = self._page, self.links, self.to_fragments
         known = _anchors_read_in(self._hrefs.folder, page.choice.encoding, page.is_rendered)
         # lexbor crashes when asked for the markup of an SVG or MathML template.
@@ -97,10 +97,12 @@ class _Collector:
                 if to_fragment:
                     to_fragments.setdefault(to_fragment["url"], to_fragment)
             elif tag == "noframes":
-                if not in_noframes:  # the parser keeps its content as text
-                    self.collect(parse(node.text()), in_noframes=True)
+                if not is_nested:  # the parser keeps its content as text
+                    self.collect(parse(node.text()), is_nested=True)
             elif tag in LINKING:
                 self._add_element(node, tag, node.attributes)
+                if tag == "iframe" and not is_nested and node.attrs.get("srcdoc"):
+                    self.collect(parse(node.attrs["srcdoc"]), is_nested=True)
         for selector in _WITH_BACKGROUNDS:  # one at a time is quicker than all in one
             for node in tree.css(selector):
                 self._add_backgrounds(node.tag, node.attributes)
@@ -156,7 +158,7 @@ class _Collector:
         elif tag == "style":
             if (attributes.get("type") or "text/css").strip().lower() == "text/css":
                 self._add_css(node.text())
-        elif tag == "use" or tag == "image":
+        elif tag.lower() in ("use", "image", "feimage"):
             written = attributes.get("href") or attributes.get("xlink:href") or ""
             self._add(written.partition("#")[0], "asset")
         elif tag == "img" or (tag == "input" and (attributes.get("type") or "").lower() == "image"):
@@ -166,7 +168,9 @@ class _Collector:
             self._add_images(candidates, picture.attributes if picture else {})
         elif tag != "input":
             kind = "frame" if tag in ("frame", "iframe") else "asset"
-            for source in [attributes.get("data")] if tag == "object" else _sources(attributes):
+            for source in (
+                [attributes.get("data") or ""] if tag == "object" else _sources(attributes)
+            ):
                 self._add(source, kind, _optional(attributes, "title"))
             if tag == "video":
                 self._add(attributes.get("poster"), "asset")

@@ -5,7 +5,6 @@ from typing import Iterator
 
 from ..extraction import Fields, Page, extractor, in_audits
 from ..outline import text_of
-from ..shell import is_script_shell
 from ..tree import Node, Tree, label_of, parse
 
 _Seen = Iterator[tuple[str, str]]
@@ -131,5 +130,5 @@ def _urls_of(image: Node) -> Iterator[str]:
 
 
 def _shell(page: Page) -> _Seen:
-    if (page.fields.get("word_count") or 0) < 200 and is_script_shell(page):
+    if (page.fields.get("word_count") or 0) < 200 and page.is_script_shell:
         yield "script-shell", ""

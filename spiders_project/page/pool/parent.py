@@ -118,8 +118,9 @@ class _Worker:
         loop = asyncio.get_running_loop()
         while True:
             results = _Results(self._answer)
-            self._writer, _ = await loop.create_unix_connection(lambda: results, sock=self._socket)
-            self._writer.writelines([message for message, _ in self.jobs])
+            writer: Any = (await loop.create_unix_connection(lambda: results, sock=self._socket))[0]
+            writer.writelines([message for message, _ in self.jobs])
+            self._writer = writer
             await results.ended
             self._writer = None
             self._blame_first_job(self._process.wait())

@@ -43,7 +43,9 @@ def _count(census: Census) -> AnchorCensus:
     wanted: defaultdict[str, list[str]] = defaultdict(list)  # by the row that has the anchors
     unknown = outside = found = 0
     for url in fragments.urls:
-        row = _page_behind(census, url.partition("#")[0])
+        if (address := url.partition("#")[0]) in fragments.overriding:
+            continue
+        row = _page_behind(census, address)
         if row and row.url in fragments.anchors:
             wanted[row.url].append(url)
         elif row is None or (not row.reason and (row.redirects or row.content_type in PAGE_TYPES)):

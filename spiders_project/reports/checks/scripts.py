@@ -64,7 +64,7 @@ def title_changed_by_script(census: Census) -> Iterator[Case]:
 @finding(
     "notice",
     "Pages that were not rendered whole",
-    "Their rows may lack what scripts add. Open each in a browser, or allow what was refused.",
+    "Their rows may lack what scripts add. Open each in a browser, and see what fails to load.",
 )
 def not_rendered(census: Census) -> Iterator[Case]:
     cases = [

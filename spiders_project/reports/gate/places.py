@@ -3,6 +3,7 @@ import os
 import re
 from functools import lru_cache
 from html import unescape
+from itertools import islice
 from typing import Callable, Iterable, Iterator, NamedTuple
 from urllib.parse import unquote
 
@@ -14,7 +15,7 @@ from ..findings import Finding
 FileOf = Callable[[str], str | None]  # the file that holds a page or a stylesheet, by its URL
 
 _WRITTEN = re.compile(
-    r"""(?==\s*"([^"]*)"|=\s*'([^']*)'|=([^\s"'>]+)"""  # attributes
+    r"""(?==\s*"([^"]*)"|=\s*'([^']*)'|=\s*([^\s"'>]+)"""  # attributes
     r"""|\(\s*["'<]([^"'>]*)|\(\s*((?:[^\s()]|\\?\([^\s()]*\))+)|@import\s*["']([^"']*)"""
     r"""|\]:\s*<?([^\s>]+))"""  # and a Markdown link's definition
 )
@@ -89,7 +90,8 @@ def _lines_naming(url: str, file: str, page: str) -> list[int | None]:
     ):
         if numbers := [number for number, line in lines if names_it(line)]:
             return list(numbers)
-    return []
+    # As in an attribute that spans lines.
+    return [number for number, _ in islice(_lines_holding(text, hint), 1)] if hint else []
 
 
 def _lines_holding(text: str, part: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,5 @@
 """One tab, in a context of its own, which renders page after page."""
 import asyncio
-import json
 import pkgutil
 import re
 import time
@@ -25,6 +24,7 @@ _NOT_PASSED_ON = frozenset(
 _PAGES_IN_A_LIFE = 100  # Playwright and Chromium both keep something of each
 _SECONDS_FOR_FIRST_CONTENT = 2.0
 _MOST_NOTED = 5
+_SNAPSHOT = re.compile(r"(true|false) (\S+) (.*)", re.S)
 _NUMBER = re.compile("[0-9]{6,}")  # such as a timestamp that defeats caches
 
 
@@ -73,9 +73,10 @@ class Tab:
         while True:
             await self._requests_ended(began + seconds_for_requests)
             requests = self._requests_made
-            html, location, is_empty = json.loads(
-                await self._page.evaluate("__sitecensusSnapshot()")
-            )
+            snapshot = _SNAPSHOT.fullmatch(str(await self._page.evaluate("__sitecensusSnapshot()")))
+            if snapshot is None:
+                return Rendering(None, "Its scripts have broken the browser's own functions.")
+            is_empty, location, html = snapshot[1] == "true", snapshot[2], snapshot[3]
             waited = time.monotonic() - began
             is_early = is_empty and waited < _SECONDS_FOR_FIRST_CONTENT and not self._went_to
             if waited > seconds_for_requests or (requests == self._requests_made and not is_early):
@@ -158,6 +159,8 @@ class Tab:
             )
             if exchange.status is None or exchange.fault:
                 refused[url], exchange = None, None
+            elif exchange.status >= 400 and kind != "Other":
+                refused[url] = None
         with suppress(Error):  # the tab has moved on
             if exchange is None:
                 await self._session.send(

@@ -43,8 +43,14 @@ class BrowserTransport:
             exchange = replace(self._shells[address], url=request.url)
         else:
             exchange = await self._inner.exchange(request)
-        is_page = request.visit and request.visit.is_page and request.want in _PAGES
-        if not is_page or exchange.body is None or exchange.fault or is_stylesheet(exchange):
+        is_page = request.visit.is_page if request.visit else request.option("render")
+        if (
+            not is_page
+            or request.want not in _PAGES
+            or exchange.body is None
+            or exchange.fault
+            or is_stylesheet(exchange)
+        ):
             return exchange
         if is_route or await self._needs_scripts(exchange):
             self._shells.pop(address, None)

@@ -80,7 +80,8 @@
     } while (isBusy() && performance.now() - began < LONGEST_TIMER_MS);
     const [root] = shown(document.documentElement, document.implementation.createHTMLDocument());
     const isEmpty = (document.body?.innerText ?? "").length < 20 && !root.querySelector("a, img");
-    return JSON.stringify([root.outerHTML.toWellFormed?.() ?? root.outerHTML, location.href, isEmpty]);
+    // Not as JSON, since pages replace JSON.stringify and toJSON.
+    return `${isEmpty} ${location.href} ${root.outerHTML.toWellFormed?.() ?? root.outerHTML}`;
   }
 
   Object.defineProperty(window, "__sitecensusSnapshot", { value: snapshot });

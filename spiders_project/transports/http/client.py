@@ -117,7 +117,7 @@ class HttpTransport:
         origin = cast(Origin, request.origin)
         proxy = self._proxy_for(request, origin)
         await self._addresses.check(origin.host, via_proxy=proxy is not None)
-        proxy_auth = proxy and proxy_authorization(request, proxy)
+        proxy_auth = proxy_authorization(request, proxy) if proxy else None
         message = request_bytes(request, self._headers, proxy is not None, proxy_auth)
         while True:
             connection, channel = await self._connect(origin, proxy, proxy_auth)

@@ -30,7 +30,7 @@ def request_bytes(
     head = b"\r\n".join(lines)
     if not head.count(b"\n") == head.count(b"\r") == len(headers):
         raise UserError("A request header holds a line break, and so cannot be sent.")
-    return head + b"\r\n\r\n" + request.body
+    return head + b"\r\n\r\n" + bytes(request.body)
 
 
 def proxy_authorization(request: Fetch, proxy: URL) -> bytes | None:

@@ -104,7 +104,7 @@ def _self_evident(body: bytes, labels: list[str]) -> str | None:
 
 def _is_utf8(start: bytes) -> bool:
     try:
-        return not codecs.utf_8_decode(start, "strict", False)[0].isascii()
+        return not codecs.getincrementaldecoder("utf-8")().decode(start).isascii()
     except UnicodeError:
         return False
 

@@ -1,4 +1,5 @@
 """From a chain of exchanges to a row's verdict."""
+import re
 import time
 from datetime import timezone
 from email.utils import parsedate_to_datetime
@@ -7,7 +8,8 @@ from http import HTTPStatus
 from typing import NamedTuple, Sequence
 from urllib.parse import quote
 
-from ...items import Exchange, Fault, Row, timestamp
+from ...items import Exchange, Fault, FragmentLink, Row, timestamp
+from ..fragments import names_a_place
 from ..urls import origin_of, resolve
 from .media import content_length, header_text, is_redirect, leads_nowhere, media_type
 
@@ -18,6 +20,8 @@ SKIPPED_REASONS = frozenset(
 )
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 _UNREADABLE_WAIT = 5.0
+_INDEXING_HEADERS = ("x-robots-tag", "link", "refresh")
+_IS_ABOUT_INDEXING = re.compile("^[xr]|canonical|hreflang", re.I)
 _ASCII = bytes(range(128))
 
 
@@ -81,15 +85,28 @@ def row_of(chain: Chain, describe_last: bool = False) -> Row:
     )
     if own.status:
         row.etag, row.last_modified_header = own.header("etag"), own.header("last-modified")
+        row.indexing_headers = indexing_headers(own)
         row.content_encoding = (own.header("content-encoding") or "identity").lower()
     if is_redirect(first):
         hops = filter(is_redirect, chain.exchanges)
         row.redirects = [{"url": each.url, "status": each.status} for each in hops]
+        # A fragment in a Location takes the place of any that the link had.
+        locations = [each.header("location") or "" for each in chain.exchanges[:-1]]
+        if fragments := [header_text(each).partition("#")[2] for each in locations if "#" in each]:
+            own_link: FragmentLink = {"url": f"{last.url}#{fragments[-1]}", "text": ""}
+            row.fragment_links = [own_link] if names_a_place(fragments[-1]) else []
     if fault := fault_of(chain):
         set_fault(row, fault)
     elif last.url != first.url or last.status is None and row.redirects:
         row.outcome = "redirect"
     return row
+
+
+def indexing_headers(exchange: Exchange) -> str | None:
+    """Those that fill a page's fields, and can change while its ETag does not."""
+    names = exchange.headers.keys() & _INDEXING_HEADERS
+    lines = (f"{name}: {value}" for name in sorted(names) for value in exchange.headers[name])
+    return "\n".join(filter(_IS_ABOUT_INDEXING.search, lines)) or None if names else None
 
 
 def set_fault(row: Row, fault: Fault) -> None:
