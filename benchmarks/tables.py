@@ -48,7 +48,9 @@ def annotation() -> None:
     heading(f"{_LISTED:,} rows, annotated", "CPU seconds", "Seconds", "MB")
     for name in ("list.csv", "list.xlsx"):
         listed = {"file": name, "url_column": "url", "allow_private": True}
-        line(name, *_cost_of(crawl("urls", out=OUT, annotate=OUT / name, **listed)))
+        command = crawl("urls", annotate=OUT / name, **listed)
+        line(f"{name}, to a feed", *_cost_of([*command, "-O", "out/rows.jsonl"]))
+        line(f"{name}, to a folder with its report", *_cost_of([*command, "-a", f"out={OUT}"]))
 
 
 def _cost_of(command: Sequence[str]) -> list[str]:

@@ -1,4 +1,5 @@
 """The distinct URLs of the user's file, in order, kept on disk however many they are."""
+import gc
 import os
 import sqlite3
 from pathlib import Path
@@ -60,6 +61,8 @@ def read_urls(arguments: Arguments) -> UrlList:
     with open_source(arguments.file, arguments.encoding) as source:
         entries = _entries(source, arguments)
         urls = UrlList(entry for entry in entries if not arguments.excludes(entry[0]))
+    if source.is_workbook:
+        gc.collect()  # its strings are left in cycles, and would stay for the whole crawl
     # A named column's text is kept though it is no URL, so that typos show.
     if not any(origin_of(url) or not arguments.url_column for url in urls):
         place = f"the column {arguments.url_column!r} of " if arguments.url_column else ""

@@ -1,5 +1,6 @@
 """A copy of the user's table, with the results beside each row."""
 import csv
+import gc
 import sys
 from itertools import count
 from pathlib import Path
@@ -71,8 +72,12 @@ class _Annotation:
 
 
 def write_annotated(arguments: Arguments, rows: Iterable[Row]) -> None:
+    _write(arguments, {row.url: _result_of(row) for row in rows})
+    gc.collect()  # a workbook's strings are left in cycles, and the report needs the room
+
+
+def _write(arguments: Arguments, results: dict[str, Result]) -> None:
     assert arguments.file and arguments.annotate
-    results = {row.url: _result_of(row) for row in rows}
     path = Path(arguments.annotate)
     path.parent.mkdir(parents=True, exist_ok=True)
     with open_source(arguments.file, arguments.encoding) as source, replacing(path) as draft:
