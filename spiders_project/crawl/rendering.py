@@ -8,8 +8,6 @@ from ..transports import Transport
 from ..transports.browser.transport import BrowserTransport
 from ..transports.messages import Fetch
 from ..web.http.cookies import CookieJar
-from ..web.http.media import header_text
-from ..web.http.verdict import server_time
 from ..web.urls import origin_of
 from .run import Stopped
 
@@ -100,14 +98,17 @@ class _Subrequests:
         )
         try:
             return (await crawl.download(fetch)).exchange
+        except asyncio.CancelledError:  # its page is done, as with a long poll
+            if fetch in crawl.hosts.of(fetch).health.on_wire:
+                crawl.engine.abandon(fetch)
+            raise
         except Stopped:
             return Exchange(url)
 
 
 def _with_cookies(document: Exchange, jar: CookieJar) -> Exchange:
     """Its scripts get the cookies that they could read. The others stay in the crawl's jar."""
-    lines = document.headers.get("set-cookie", [])
-    jar.take(document.url, map(header_text, lines), server_time(document))
+    jar.take_from(document)
     readable = [each for each in jar.cookies_for(document.url) if not each.http_only]
-    lines = [f"{each}; Path={each.path}".encode().decode("latin-1") for each in readable]
+    lines = [f"{bytes(each).decode('latin-1')}; Path={each.path}" for each in readable]
     return replace(document, headers={**document.headers, "set-cookie": lines})

@@ -41,6 +41,9 @@ class Engine(Protocol):
     async def fetch(self, request: Fetch) -> Answer:
         """Through all the middlewares, ahead of the queues. Raises Stopped."""
 
+    def abandon(self, request: Fetch) -> None:
+        """Ends a fetch whose answer nobody waits for."""
+
     async def deliver(self, rows: Iterable[Row]) -> None:
         """Takes rows that no answer has brought through the spider middlewares and pipelines."""
 

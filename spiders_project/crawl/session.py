@@ -1,5 +1,6 @@
 """A crawl's credentials and cookies, and whether its login still holds."""
 import asyncio
+import re
 import time
 from collections import deque
 
@@ -15,6 +16,8 @@ from ..web.urls import origin_of, site_of, target_of
 
 _NEVER_SECRET = ("accept", "accept-language", "user-agent", "from", "referer", "cache-control")
 _SENT_ANYWHERE = _NEVER_SECRET[:4]
+_AFTER_NAME = re.compile("[/?0-9]")
+_MOST_SHAPES = 1000
 _AS_IT_WAS = {"dont_redirect": True, "dont_obey_robotstxt": True}
 
 
@@ -43,8 +46,10 @@ class Session:
         # Pages that were open to this crawl: the first, and the latest.
         self._first_open: str | None = None
         self._open: deque[str] = deque(maxlen=3)
+        self._open_by_shape: dict[str, str] = {}  # since only part of a site may be for members
         self._lock = asyncio.Lock()
-        self._confirmed_at = self._renewed_at = 0.0
+        self._confirmed_at: dict[str, float] = {}  # by shape
+        self._renewed_at = 0.0
         self._may_renew = bool(arguments.login)
 
     async def log_in(self) -> None:
@@ -66,6 +71,13 @@ class Session:
     def remember(self, url: str) -> None:
         self._first_open = self._first_open or url
         self._open.append(url)
+        if len(self._open_by_shape) < _MOST_SHAPES:
+            self._open_by_shape[_shape_of(url)] = url
+
+    @property
+    def has_got_in(self) -> bool:
+        """Whether any page was free of a password form."""
+        return self._first_open is not None
 
     def is_unsafe(self, url: str) -> bool:
         if not self.is_logged_in or not (url in self._unsafe or is_unsafe_url(url)):
@@ -78,7 +90,11 @@ class Session:
         """Whether this is what a visitor who is not logged in might get."""
         exchange, request = answer.exchange, answer.fetch
         if not self._is_shut(exchange):
-            if answer.status == 200 and request.want is not Want.STATUS and exchange.body:
+            if (
+                answer.status == 200
+                and request.want is not Want.STATUS
+                and (exchange.body or exchange.carried)
+            ):
                 self.remember(request.url)
                 self._may_renew = bool(self._arguments.login)
             return False
@@ -94,11 +110,12 @@ class Session:
         answered_at = time.monotonic()
         sent_at = answered_at - (doubtful.elapsed_ms or 0) / 1000 - 0.05
         async with self._lock:
-            if self._renewed_at < sent_at and self._confirmed_at < answered_at:
+            shape = _shape_of(doubtful.url)
+            if self._renewed_at < sent_at and self._confirmed_at.get(shape, 0) < answered_at:
                 began = time.monotonic()
-                if shut := await self._page_now_shut():
+                if shut := await self._page_now_shut(doubtful.url):
                     await self._renew(shut)
-                self._confirmed_at = began
+                self._confirmed_at[shape] = began
         return self._renewed_at >= sent_at
 
     async def _renew(self, shut: str) -> None:
@@ -106,15 +123,16 @@ class Session:
             self._may_renew = False  # until it has opened a further page
             await self.log_in()
             self._renewed_at = time.monotonic()
-            if not await self._page_now_shut():
+            if not await self._page_now_shut(shut):
                 return
         raise UserError(
             f"The login was lost: {shut} was open, and is now shut. Renew it and resume."
         )
 
-    async def _page_now_shut(self) -> str | None:
+    async def _page_now_shut(self, doubtful: str) -> str | None:
         """Several are tried, since some pages are open to anyone."""
-        for url in dict.fromkeys(filter(None, [*reversed(self._open), self._first_open])):
+        alike = self._open_by_shape.get(_shape_of(doubtful))
+        for url in dict.fromkeys(filter(None, [alike, *reversed(self._open), self._first_open])):
             answer = await self._download(Fetch(url, want=Want.PAGE, meta=_AS_IT_WAS))
             if self._is_shut(answer.exchange):
                 return url
@@ -127,6 +145,11 @@ class Session:
             location = exchange.headers["location"][-1]
             return exchange.status not in (301, 308) or looks_like_login(location)
         return exchange.status in (401, 403) or has_password_field(exchange.body)
+
+
+def _shape_of(url: str) -> str:
+    """The first segment of its path, less any number."""
+    return _AFTER_NAME.split(target_of(url)[1:], 1)[0]
 
 
 def _is_login_page(exchange: Exchange) -> bool:

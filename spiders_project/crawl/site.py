@@ -210,6 +210,12 @@ class SiteCrawl(FetchingCrawl):
             cause = f" {first.url}: {self._why_no_page(first)}" if first else ""
             self.result.failure = f"No start URL gave a page.{cause}"
             record["gave_no_page"] = True
+        if (
+            self._pages
+            and self.session.is_logged_in
+            and not (self.session.has_got_in or self.arguments.job)
+        ):
+            self.result.notes.append("Every page has a password form, so the login may not hold.")
         narrowed = self.arguments.scope == "path" and self.router.met_own_site_out_of_scope
         if self._pages == 1 and narrowed and not record["limited_by"] and not self.site_folder:
             self.result.notes.append(

@@ -20,6 +20,7 @@ _CLICKS_OF_A_CHAIN, _EMPTY_DATES, _EMPTY_PAGES = 10, 400, 5000
 _REMEMBERED_CUTS = 1000  # for each pattern
 _NUMBER = re.compile("[0-9]+")
 _LIST_SEPARATOR = re.compile(r"[,|]|%2[Cc]|%7[Cc]")
+_SORT_ORDER = re.compile(r"-?[0-9](?:\.-?[0-9])+")  # columns by number, as Django writes them
 _PAGING = re.compile(r"p|pg|page\w*|\w*_page|start|offset|from|skip|limitstart", re.I)
 
 
@@ -193,7 +194,9 @@ def _values(url: str) -> frozenset[tuple[str, str]]:
         (name.partition("[")[0].partition("%5B")[0], value)
         for name, _, values in pairs
         if not _PAGING.fullmatch(name)
-        for value in _LIST_SEPARATOR.split(values)
+        for value in (
+            values.split(".") if _SORT_ORDER.fullmatch(values) else _LIST_SEPARATOR.split(values)
+        )
     )
     return frozenset(
         (name, value + "&" * nth) for (name, value), count in counts.items() for nth in range(count)

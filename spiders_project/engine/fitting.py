@@ -52,11 +52,17 @@ class _Engine(ExecutionEngine):
     async def fetch(self, request: Fetch) -> Answer:
         if self._crawl.is_stopping:
             raise Stopped
+        download = deferred_to_future(self.download(request))
+        download.add_done_callback(asyncio.Future.exception)  # in case nobody waits by then
         try:
-            answer: Answer = await asyncio.shield(deferred_to_future(self.download(request)))
+            answer: Answer = await asyncio.shield(download)
         except IgnoreRequest:
             raise Stopped from None
         return answer
+
+    def abandon(self, request: Fetch) -> None:
+        if task := self.downloader.active.get(request):
+            task.cancel()
 
     async def deliver(self, rows: Iterable[Row]) -> None:
         await self.scraper.deliver(rows)

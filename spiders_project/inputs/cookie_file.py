@@ -22,7 +22,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
         for number, line in enumerate(map(str.strip, text_lines(file, None)), 1):
             if found := _LINE.fullmatch(line):
                 cookies.append(_cookie(found))
-            elif line and not line.startswith("#"):
+            elif line.startswith("#HttpOnly_") or (line and not line.startswith("#")):
                 raise UserError(
                     f"Line {number} of {path} is not a cookie in the Netscape cookies.txt format."
                 )

@@ -6,8 +6,6 @@ from scrapy.exceptions import NotConfigured
 from ..engine.access import fetching_crawl_of
 from ..transports.messages import Answer, Fetch
 from ..web.http.cookies import LONGEST_HEADER, CookieJar
-from ..web.http.media import header_text
-from ..web.http.verdict import server_time
 
 
 class CookiesMiddleware:
@@ -30,16 +28,18 @@ class CookiesMiddleware:
             given = b"; ".join(request.headers.getlist("Cookie"))
             cookies = jar.cookies_for(request.url, LONGEST_HEADER - len(given))
             # A server that renews a given cookie expects the new value alone.
-            renewed = {cookie.name.encode() for cookie in cookies}
+            renewed = {bytes(cookie).partition(b"=")[0] for cookie in cookies}
             kept = [pair for pair in given.split(b"; ") if pair.partition(b"=")[0] not in renewed]
             if cookies:
-                pairs = [*filter(None, kept), *(str(cookie).encode() for cookie in cookies)]
+                pairs = [*filter(None, kept), *map(bytes, cookies)]
                 request.headers["Cookie"] = b"; ".join(pairs)
 
     def process_response(self, request: Fetch, response: Answer, spider: Spider) -> Answer:
-        lines = response.exchange.headers.get("set-cookie")
-        if lines and (jar := self._jar_for(request)) is not None:
-            jar.take(request.url, map(header_text, lines), server_time(response.exchange))
+        if (
+            "set-cookie" in response.exchange.headers
+            and (jar := self._jar_for(request)) is not None
+        ):
+            jar.take_from(response.exchange)
         return response
 
     def _jar_for(self, request: Fetch) -> CookieJar | None:

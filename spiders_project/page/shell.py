@@ -32,7 +32,10 @@ def is_script_shell(tree: Tree, source: str, ids: Container[str]) -> bool:
     if mount_points and any(map(_is_empty, tree.css(", ".join(mount_points)))):
         around = sum(len(" ".join(node.text().split())) for node in tree.css(_AROUND_CONTENT))
         return not _has_text(tree.body, min(around + _ENOUGH_TEXT, 10 * _ENOUGH_TEXT))
-    return not _has_text(tree.body, _ENOUGH_TEXT // 4) and not tree.css(_CONTENT)
+    if _has_text(tree.body, _ENOUGH_TEXT // 4):
+        return False
+    in_frame = sum(len(node.css(_CONTENT)) for node in tree.css(_AROUND_CONTENT))
+    return len(tree.css(_CONTENT)) <= in_frame
 
 
 def _has_text(body: Node, enough: int) -> bool:

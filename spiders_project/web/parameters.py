@@ -12,12 +12,14 @@ _SESSION_IDS = (
 _MAYBE_SESSION_ID = re.compile(
     r"[?&]((?i:s|sid|sess|sessid|session|session_?id)=(?=[^&]*[0-9])[0-9A-Za-z-]{20,})(?=&|$)"
 )
-_IN_PATH = re.compile(r";jsessionid=[^/?;]*", re.I)
+_IN_PATH = re.compile(
+    r";jsessionid=[^/?;]*|/\((?:[AS]\([\w-]{20,}\))+\)(?=/)", re.I
+)  # Java, ASP.NET
 
 
 def without_parameters(urls: Iterable[str], ignored: tuple[str, ...]) -> dict[str, str]:
     """Those of one page's URLs that change, and what they become."""
-    urls = [url for url in urls if "=" in url or (ignored and "?" in url)]
+    urls = [url for url in urls if "=" in url or "/(" in url or (ignored and "?" in url)]
     paths_by_token = defaultdict(set)
     for url in urls:
         for token in _MAYBE_SESSION_ID.findall(url):

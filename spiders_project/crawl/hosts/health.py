@@ -25,6 +25,7 @@ _FIRST_TRIALS, _MOST_TRIALS = 2, 32
 _FAILURES_OF_AN_OUTAGE = 8  # in a row
 _SLOW_FAILURES_OF_A_DEAD_HOST = 6
 _GIVEN_UP_SECONDS = 300
+_LESS_TELLING = (Want.STATUS, Want.STYLESHEET, Want.SITEMAP)
 _NOT_KNOWN = ("rate-limited", "host-down")
 _AS_IT_WAS = {"dont_redirect": True, "dont_obey_robotstxt": True, "dont_retry": True}
 
@@ -62,6 +63,8 @@ class Health:
         self._news = asyncio.Event()
         self._succeeded_at = 0.0
         self._in_a_row = self._slow_in_a_row = 0
+        # URLs that have failed since one last worked, whatever the probes have said.
+        self._unbroken_failures, self._failures_began_at = 0, 0.0
         self._failing_since: float | None = None
         self._has_bad_urls = False  # so a failure is no great surprise
         self._given_up: tuple[Fault | HostLost, float] | None = None
@@ -88,15 +91,21 @@ class Health:
 
     def remember(self, url: str, method: str, want: Want) -> None:
         """A page says more than an asset, which a front server may have without the site."""
-        if want is not Want.STATUS or not self._controls or self._controls[-1].want is want:
+        if (
+            want not in _LESS_TELLING
+            or not self._controls
+            or self._controls[-1].want in _LESS_TELLING
+        ):
             self._controls.append(Control(url, method, want))
 
     def note_success(self, request: Fetch, exchange: Exchange) -> None:
         self._succeeded_at = time.monotonic()
         self._pace.note_success()
-        if request.visit and not 300 <= (exchange.status or 0) < 400:
+        is_sitemap = request.want is Want.SITEMAP and exchange.status == 200
+        if is_sitemap or (request.visit and not 300 <= (exchange.status or 0) < 400):
             self.remember(request.url, request.method, request.want)
             self._has_answered = True
+            self._unbroken_failures = 0
         if self._has_answered:
             self._in_a_row = self._slow_in_a_row = 0
         if request.failures and not request.is_test:
@@ -112,6 +121,9 @@ class Health:
         retries = request.option("max_retry_times", self._patience.retries)
         suspect = Suspect(request, exchange, request.failures + 1, retries)
         self._in_a_row += 1
+        if not self._unbroken_failures:
+            self._failures_began_at = time.monotonic()
+        self._unbroken_failures += not request.failures
         self._slow_in_a_row += suspect.is_slow or suspect.asked_wait > 0
         if suspect.fault.reason == "timeout":
             self._pace.note_timeout(suspect.sent_at)
@@ -205,8 +217,18 @@ class Health:
             await self._sit_out_outage(failed[-1], batch)
             return
         self._has_bad_urls = True
+        # A cache may answer the probes for a site that is down, and then all else fails.
+        is_widespread = self._unbroken_failures >= _FAILURES_OF_AN_OUTAGE
+        fair_time = self._failures_began_at + self._patience.at_first
         for suspect in failed:
-            if suspect.is_out_of_tries:
+            if (
+                suspect.is_out_of_tries
+                and is_widespread
+                and suspect.sent_at < fair_time
+                and not suspect.is_slow
+            ):
+                suspect.failures, suspect.due = suspect.retries, fair_time + _BEFORE_RETRY
+            elif suspect.is_out_of_tries:
                 suspect.decide(None)
             elif suspect.is_slow:
                 suspect.retry()

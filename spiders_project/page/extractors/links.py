@@ -33,6 +33,7 @@ _SRCSET = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)", re.ASCII)
 _REFRESH = re.compile(
     r"""\s*[0-9.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
 )
+_MAY_HAVE_SESSION_ID = re.compile("[?;(]").search
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 500
 
 _Attributes = dict[str, str | None]
@@ -228,7 +229,7 @@ def _anchors_read_in(folder: str, encoding: str, is_rendered: bool) -> dict[str,
 
 def _without_session_ids(found: Fields, page: Page) -> Fields:
     """Only in links to the page's own site: another site's parameters are its own affair."""
-    urls = [link["url"] for link in found["links"] if "?" in link["url"] or ";" in link["url"]]
+    urls = [link["url"] for link in found["links"] if _MAY_HAVE_SESSION_ID(link["url"])]
     if not urls or not (home := origin_of(page.url)):
         return found
     own = [url for url in urls if (origin := origin_of(url)) and site_of(origin) == site_of(home)]

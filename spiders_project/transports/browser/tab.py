@@ -82,17 +82,22 @@ class Tab:
             if waited > seconds_for_requests or (requests == self._requests_made and not is_early):
                 break
         missing = [*self._refused, *(request.url for request in self._pending)][:_MOST_NOTED]
+        self._drop_requests()
         went_to = self._went_to or _other_page(location, document.url)
         return Rendering(html, None, tuple(self._errors), went_to, tuple(missing))
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+        self._drop_requests()
         with suppress(Error, asyncio.TimeoutError):
             await asyncio.wait_for(self._context.close(), 5)
 
+    def _drop_requests(self) -> None:
+        self._is_done = True
+        for task in self._tasks:
+            task.cancel()
+
     def _begin(self, document: Exchange | None) -> None:
-        self._document = document
+        self._document, self._is_done = document, False
         self._went_to: str | None = None
         self._errors: dict[str, None] = {}
         self._refused: dict[str, None] = {}
@@ -136,6 +141,8 @@ class Tab:
                 await asyncio.wait_for(self._news.wait(), deadline - time.monotonic())
 
     def _on_paused(self, event: dict[str, Any]) -> None:
+        if self._is_done:
+            return  # the page polls on, and its next navigation ends the request
         task = asyncio.ensure_future(self._answer(event))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.remove)

@@ -5,6 +5,7 @@
     delete window[name]; // their traffic cannot be intercepted
   }
   window.open = () => null;
+  if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {});
   if (window !== window.top) return;
   try {
     // A tab is used for many pages, and each must find what a first visit would.

@@ -6,9 +6,11 @@ import time
 from dataclasses import dataclass
 from typing import Iterable, Iterator
 
+from ...items import Exchange
 from ..hostnames import is_localhost
 from ..suffixes import is_public_suffix, registrable_domain
 from ..urls import Origin, origin_of, target_of
+from .verdict import server_time
 
 LONGEST_HEADER = 8000  # servers refuse more, and a visitor's few pages would never gather it
 _LONGEST_COOKIE, _MOST_PER_SITE = 4096, 180
@@ -32,6 +34,9 @@ class Cookie:
     def __str__(self) -> str:
         return f"{self.name}={self.value}" if self.name else self.value
 
+    def __bytes__(self) -> bytes:
+        return str(self).encode(errors="surrogateescape")
+
 
 class CookieJar:
     def __init__(self) -> None:
@@ -54,11 +59,17 @@ class CookieJar:
         if len(site) > _MOST_PER_SITE:
             del site[min(site, key=lambda each: _worth(site[each]))]
 
-    def take(self, url: str, lines: Iterable[str], server_time: float) -> None:
+    def take(self, url: str, lines: Iterable[str], server_now: float) -> None:
         """Stores an answer's Set-Cookie headers."""
         for line in lines:
-            if cookie := _parse(line, url, server_time):
+            if cookie := _parse(line, url, server_now):
                 self.add(cookie)
+
+    def take_from(self, exchange: Exchange) -> None:
+        """Bytes that are not UTF-8 go back as they came."""
+        lines = exchange.headers.get("set-cookie", ())
+        texts = (line.encode("latin-1").decode(errors="surrogateescape") for line in lines)
+        self.take(exchange.url, texts, server_time(exchange))
 
     def cookies_for(self, url: str, room: int = LONGEST_HEADER) -> list[Cookie]:
         """The longer paths first. If they do not all fit, those worth least are left out."""
@@ -78,11 +89,11 @@ class CookieJar:
             and (path + "/").startswith(cookie.path.removesuffix("/") + "/")
             and (not cookie.secure or _is_secure(origin))
         ]
-        size = sum(len(str(cookie).encode()) + 2 for cookie in found)
+        size = sum(len(bytes(cookie)) + 2 for cookie in found)
         for cookie in sorted(found, key=_worth) if size >= room else ():
             if size >= room:
                 found.remove(cookie)
-                size -= len(str(cookie).encode()) + 2
+                size -= len(bytes(cookie)) + 2
         return sorted(found, key=lambda cookie: -len(cookie.path))
 
 
@@ -91,7 +102,7 @@ def _worth(cookie: Cookie) -> tuple[bool, bool]:
     return cookie.is_login, cookie.http_only
 
 
-def _parse(line: str, url: str, server_time: float) -> Cookie | None:
+def _parse(line: str, url: str, server_now: float) -> Cookie | None:
     origin = origin_of(url)
     pair, *rest = line.split(";")
     name, equals, value = (part.strip(" \t") for part in pair.partition("="))
@@ -107,7 +118,7 @@ def _parse(line: str, url: str, server_time: float) -> Cookie | None:
     if re.fullmatch("-?[0-9]+", attributes.get("max-age", "")):
         cookie.expires = time.time() + float(attributes["max-age"])
     elif (expires := _date(attributes.get("expires", ""))) is not None:
-        cookie.expires = time.time() + expires - server_time
+        cookie.expires = time.time() + expires - server_now
     if domain := attributes.get("domain", "").removeprefix(".").lower():
         may_be_shared = not origin.host[-1].isdigit() and not is_public_suffix(domain)
         if domain != origin.host and not (may_be_shared and _is_under(origin, domain)):
