@@ -111,6 +111,12 @@ def test_forbidden_pages_and_password_forms_are_no_lost_login(scrapy, serve):
     assert rows.items() >= {"/admin": 403, "/settings": 200, "/latest": 200}.items()
 
 
+def test_a_start_page_with_a_password_field_is_no_lost_login(scrapy, serve):
+    site = serve({"/": moved("/shop/", 302), "/shop/": page("Shop", "a", body=FORM)})
+    site.routes["/shop/a"] = page("A", body=FORM)
+    assert scrapy.site(site, auth="staging:word")["/shop/a"]["title"] == "A"
+
+
 def test_secrets_in_settings_stay_out_of_the_log(scrapy, serve):
     site, ftp = serve({"/": page("Home")}), serve()
     ftp.stop()
@@ -119,6 +125,20 @@ def test_secrets_in_settings_stay_out_of_the_log(scrapy, serve):
     said = "".join(scrapy.start("crawl", "site", "-o", feed, **values).communicate(timeout=60))
     written = said + all_written(scrapy.folder)
     assert "ftp:" in said and "f33dword" not in written and "cl0udkey" not in written
+
+
+def test_public_pages_do_not_hide_a_lost_login(scrapy, serve):
+    def last_public_page(seen):
+        site.otherwise = moved("/login", 302)
+        return page("Last", "/members/2", "/members/3")(seen)
+
+    site = serve({"/": page("Home", "/members/1"), "/members/1": lambda seen: site.otherwise(seen)})
+    site.routes.update({f"/{n}": page(n, f"/{n + 1}") for n in range(5)})
+    site.routes.update({"/5": last_public_page, "/login": page("Log in", body=FORM)})
+    site.otherwise = page("Members", "/0")
+    write_cookies(scrapy, "f1rst")
+    said = scrapy("crawl", "site", url=site.url, cookies="cookies.txt", status=1)
+    assert "login was lost" in said
 
 
 def test_secrets_in_a_url_a_header_and_a_proxy_stay_out_of_the_log(scrapy, serve):

@@ -178,6 +178,13 @@ def test_a_failed_first_run_is_not_stored_as_finished(scrapy, rough):
     assert scrapy.site(site, **values).column("title") == {"/": "Home", "/a": "A"}
 
 
+def test_a_cached_home_page_does_not_hide_an_outage(scrapy, rough):
+    site = rough({"/": page("Home", *range(30)), **{f"/{n}": page(n) for n in range(30)}})
+    outage = Outage(failing(502), after=0, seconds=4)
+    site.trouble = lambda seen: outage(seen) if seen.target[1:].isdigit() else None
+    assert set(scrapy.site(site, NEW_HOST_PATIENCE=10).column("outcome").values()) == {"ok"}
+
+
 def test_a_restart_of_the_proxy_costs_no_row(scrapy, rough):
     proxy = rough(tree_site(100, pause=0.02))
     scrapy.environment["http_proxy"] = proxy.origin

@@ -69,7 +69,7 @@ def test_a_page_is_downloaded_for_what_its_earlier_row_lacks(scrapy, serve, more
     assert not any("if-none-match" in seen.headers for seen in site.seen)
 
 
-@pytest.mark.parametrize("before, after", [(None, "noindex")])
+@pytest.mark.parametrize("before, after", [(None, "noindex"), ("noindex", None)])
 def test_a_change_of_the_robots_header_alone_is_seen(scrapy, serve, before, after):
     site = serve({"/": tagged(html("Home"), x_robots_tag=before)})
     scrapy.site(site, out="old")

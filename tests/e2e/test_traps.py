@@ -87,6 +87,16 @@ def test_long_pagination_is_whole(scrapy, serve):
     assert rows["/?page=1100"]["depth"] == 1099 and not record["limited_by"]
 
 
+def test_a_diary_of_short_distinct_entries_is_whole(scrapy, serve):
+    def entry(seen):
+        day = int(query(seen).get("day", 1))
+        words = " ".join("".join(chr(97 + int(d)) for d in str(day * n)) for n in (7, 11, 13))
+        return page(words, *[f"/?day={day + 1}"] * (day < 450), body=f"<p>{words}")(seen)
+
+    rows, record = crawl(scrapy, serve, entry)
+    assert len(rows) == 450 and not record["limited_by"]
+
+
 def test_a_gallery_whose_pages_differ_only_in_their_picture_is_whole(scrapy, serve):
     def photo(seen):
         number = int(query(seen).get("photo", 1))

@@ -50,6 +50,15 @@ def test_a_limiters_rate_is_found_and_kept(clock, rate, burst):
     assert reached >= 0.7 * rate and refused <= 0.2
 
 
+def test_a_pause_is_not_taken_for_the_limiters_rate(clock):
+    pace = Pace(8)
+    ask(pace, clock, 8, lambda: False)
+    sent_at, clock.now = clock.now, clock.now + 1  # Retry-After
+    pace.note_success()
+    pace.note_refusal(sent_at)
+    assert pace.gap < 0.03
+
+
 def test_the_pace_comes_back_when_the_limit_has_gone(clock):
     pace = Pace(8)
     ask(pace, clock, 200, limiter(clock, 20, 3))
@@ -58,7 +67,7 @@ def test_the_pace_comes_back_when_the_limit_has_gone(clock):
     assert not pace.gap
 
 
-@pytest.mark.parametrize("share", [0.02])
+@pytest.mark.parametrize("share", [0.02, 0.1])
 def test_failures_at_random_do_not_slow_the_crawl_without_end(clock, share):
     chance = random.Random(1)
     assert ask(Pace(8), clock, 5000, lambda: chance.random() < share)[0] > 10
@@ -71,3 +80,12 @@ def test_timeouts_narrow_the_connections_and_successes_widen_them(clock):
     assert pace.connections == 4
     ask(pace, clock, 50, lambda: False)
     assert pace.connections == 8
+
+
+def test_two_outages_are_not_taken_for_a_limiter(clock):
+    pace = Pace(8)
+    for _ in range(2):
+        ask(pace, clock, 3, lambda: False)
+        clock.now += 4
+        pace.note_recovery(was_refusing=True)
+    assert ask(pace, clock, 300, lambda: False)[0] > 3

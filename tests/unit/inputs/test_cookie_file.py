@@ -47,6 +47,7 @@ def test_a_value_is_kept_as_it_is(read, value):
         ("", "no cookie"),
         ('[{"name": "id", "value": "s3cret"}]', "Line 1"),
         ("a.test\tFALSE\t/\tFALSE\t1\tid\ts3cret", "expired"),
+        (LINES[3] + "\n#HttpOnly_a.test\tTRUE\t/\tTRUE\tSession\tid\ts3cret", "Line 2"),
     ],
 )
 def test_a_refusal_names_the_cause_and_no_secret(read, text, cause):

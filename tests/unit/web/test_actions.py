@@ -7,8 +7,8 @@ UNSAFE = """/logout /admin/logout/ /users/sign_out /Account/LogOff /logout.php?n
 /wp-login.php?action=logout /index.php?title=Special:UserLogout /ucp.php?mode=logout /?logout=1
 /index.php?route=account/logout /index.php?option=com_users&task=user.logout /posts/7/delete
 /?add-to-cart=7 /cart/add?id=1 /wp-admin/post.php?post=1&action=trash /a?sesskey=1 /log%6Fut
-/deleteUser?id=3 /delete_post.php?id=3
-/?logout=true /unsubscribe/abc""".split()
+/deleteUser?id=3 /delete_post.php?id=3 /item.php?delete_id=3 /delete-file/3 /LogoutServlet
+/doLogout /?logout=true /notes?action=deleteNote&id=3 /unsubscribe/abc""".split()
 SAFE = """/ /login /blog/how-to-delete-a-file /docs/sql-delete.html /catalogue /banner /delivery
 /cancellation-policy /search?q=delete /design-office /blog/remove-red-wine-stains /blogout
 /docs/logout-flow""".split()
