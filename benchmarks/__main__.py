@@ -7,11 +7,16 @@ import subprocess
 import sys
 import tempfile
 
-from . import latency, paths, peers, scale
+from . import changes, gate, latency, paths, peers, rendering, scale
 from .sites import DOCS, nginx
 
 SUITES = {
     "peers": peers.compare,
+    "gate": gate.against_lychee,
+    "render": rendering.against_scrapy_playwright,
+    "since": changes.unchanged_site,
+    "redis": latency.distant_redis,
+    "folder": scale.folder_against_feed,
     "paths": paths.time_all,
     "large": scale.large_inputs,
     "growth": scale.growth,
@@ -20,9 +25,9 @@ SUITES = {
     "workers": latency.workers,
     "million": scale.million,
 }
-_PROGRAMS = ("nginx", "wget2", "npm", "redis-server", "openssl", "unshare", "ip")
+_PROGRAMS = ("nginx", "wget2", "npm", "chromium", "redis-server", "openssl", "unshare", "ip")
 _PACKAGES = (
-    "nginx-light wget2 npm redis-server openssl iproute2"
+    "nginx-light wget2 npm chromium redis-server openssl iproute2"
     " postgresql-doc-15 python3.11-doc rust-doc debian-handbook"
 )
 _ISOLATED = [
@@ -49,7 +54,7 @@ def main() -> None:
     os.environ["PATH"] += ":/usr/sbin"
     if not all(map(shutil.which, _PROGRAMS)) or not all(path.exists() for path in DOCS.values()):
         sys.exit(f"On Debian 12, first run: apt-get install {_PACKAGES}")
-    if "peers" in names:
+    if {"peers", "render"} & set(names):
         peers.install()
     if subprocess.check_output(["ip", "route"]) or len(socket.if_nameindex()) > 1:
         os.execvp("unshare", [*_ISOLATED, sys.executable, "-m", "benchmarks", *sys.argv[1:]])

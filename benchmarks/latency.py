@@ -6,8 +6,19 @@ from redis import Redis
 
 from spiders_project.storage.rows import read_rows
 
-from . import slow_site
-from .measure import OUT, SCRAPY, crawl, heading, line, line_count, median, run
+from . import delay, slow_site
+from .measure import (
+    OUT,
+    SCRAPY,
+    crawl,
+    heading,
+    line,
+    line_count,
+    loopback_bytes,
+    median,
+    medians,
+    run,
+)
 from .sites import DOCS, serving, tree_url
 
 _SLOW_SITE = [sys.executable, slow_site.__file__], slow_site.PORTS[-1]
@@ -51,14 +62,10 @@ def titles(runs: int) -> None:
 
 def _read_list(read: str) -> tuple[float, set[tuple[str | None, ...]]]:
     """The megabytes that crossed loopback, and each page's title and description."""
-
-    def bytes_so_far() -> int:
-        return int(Path("/proc/net/dev").read_text().partition("lo:")[2].split()[0])
-
-    before = bytes_so_far()
+    before = loopback_bytes()
     run(crawl("urls", "-O", "out/rows.jsonl", file="list.txt", read=read, allow_private=True))
     values = {(row.url, row.title, row.description) for row in read_rows(OUT / "rows.jsonl")}
-    return (bytes_so_far() - before) / 1e6, {*values}
+    return (loopback_bytes() - before) / 1e6, {*values}
 
 
 def workers(runs: int) -> None:
@@ -70,6 +77,23 @@ def workers(runs: int) -> None:
         _share("50 links a page, no latency", tree_url(5), 1)
         cost = run([*SCRAPY, "collect", "job", str(OUT), "-s", f"REDIS_URL={_REDIS_URL}"])
         line("`collect` of that", "", line_count(OUT / "pages.jsonl"), *cost.cells(), "", "")
+
+
+def distant_redis(runs: int) -> None:
+    heading("Crawl of 11,111 URLs", "Seconds", "MB", "Times local")
+    site = {"url": tree_url(4)}
+    with serving(*_REDIS), serving([sys.executable, delay.__file__], delay.PORT):
+        flush = ["sh", "-c", 'redis-cli flushall && exec "$@"', "-"]
+        local, near, far = medians(
+            runs,
+            crawl("site", "-O", "out/rows.jsonl", **site),
+            *(
+                [*flush, *crawl("site", job="job", REDIS_URL=f"{_REDIS_URL}:{port}", **site)]
+                for port in (6379, delay.PORT)
+            ),
+        )
+    for name, cost in ("Local", local), ("One worker", near), ("One worker, 5 ms from Redis", far):
+        line(name, *cost.cells(), f"{cost.seconds / local.seconds:.2f}")
 
 
 def _share(name: str, url: str, count: int) -> None:

@@ -2,6 +2,7 @@
 import re
 import shutil
 import statistics
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -15,6 +16,11 @@ from .sites import CERTIFICATE, DOCS, url_of
 _SITE = "debian-handbook"
 _FEED = ("-O", "out/rows.jsonl")
 _KEPT = Path("kept")
+_FROM_PYTHON = """
+import sitecensus, sys
+crawl = sitecensus.crawl(sys.argv[1], check="internal", out="out")
+print(len(crawl.pages), len(crawl.links))
+"""
 _LEGACY_CODECS = {
     "ja-JP": "cp932",
     "zh-CN": "gbk",
@@ -37,6 +43,8 @@ def time_all(runs: int) -> None:
         "The sample site, to a folder": crawl("site", out=OUT),
         "`site`, to JSON lines": crawl("site", *_FEED, **site),
         "`site`, to CSV": crawl("site", "-O", "out/rows.csv", **site),
+        "`site`, to xlsx": crawl("site", "-O", "out/rows.xlsx", **site),
+        "`site`, to Parquet": crawl("site", "-O", "out/rows.parquet", **site),
         "`site`, over https": crawl(
             "site", *_FEED, url=url_of(_SITE, True), check="internal", trust=CERTIFICATE
         ),
@@ -44,6 +52,12 @@ def time_all(runs: int) -> None:
         "`site`, to a folder with its report": crawl("site", out=OUT, **site),
         "… and CSV tables": crawl("site", out=OUT, format="csv", **site),
         "… and an archive": crawl("site", out=OUT, archive=True, **site),
+        "`sitecensus.crawl`, with its DataFrames": [
+            sys.executable,
+            "-c",
+            _FROM_PYTHON,
+            url_of(_SITE),
+        ],
         "`replay`": crawl("replay", *_FEED, path=_KEPT),
         "`urls`, `read=all`": crawl("urls", *_FEED, file="http.txt", read="all", **listed),
         "`urls`, `read=title`": crawl("urls", *_FEED, file="http.txt", **listed),
@@ -53,6 +67,7 @@ def time_all(runs: int) -> None:
         "`folder`, legacy encodings, declared": crawl("folder", *_FEED, path="declared"),
         "`folder`, legacy encodings, undeclared": crawl("folder", *_FEED, path="undeclared"),
         "`report`": [*SCRAPY, "report", str(_KEPT), "-o", "out/report.html"],
+        "`diff`": [*SCRAPY, "diff", str(_KEPT), str(_KEPT)],
         "`inspect`": [*SCRAPY, "inspect", pages[-1]],
     }
     heading("Path", "Seconds", "MB", "Rows")

@@ -13,6 +13,8 @@ from .sites import url_of
 CONCURRENCY = 8
 HERE = Path(__file__).absolute().parent
 INSTALLED = HERE / ".peers"
+_PYTHON_PEERS = ("advertools==0.13.1", "scrapy-playwright==0.0.18", "playwright==1.23.0")
+_NODE_PEERS = ("linkinator@3.1.0", "react@18.2.0", "react-dom@18.2.0")
 _ROWS = "out/rows.jl"
 _ADVERTOOLS = f"""
 import advertools, sys
@@ -45,18 +47,14 @@ def _from_mirror() -> Titles:
     return {f"/{path.relative_to(OUT)}": None for path in OUT.rglob("*")}
 
 
+def _sitecensus(audit: bool) -> Crawler:
+    options = {"check": "internal", "audit": audit, "CONCURRENT_REQUESTS_PER_DOMAIN": CONCURRENCY}
+    return Crawler(lambda url: crawl("site", "-O", _ROWS, url=url, **options), _from_rows)
+
+
 CRAWLERS = {
-    "Sitecensus": Crawler(
-        lambda url: crawl(
-            "site",
-            "-O",
-            _ROWS,
-            url=url,
-            check="internal",
-            CONCURRENT_REQUESTS_PER_DOMAIN=CONCURRENCY,
-        ),
-        _from_rows,
-    ),
+    "Sitecensus": _sitecensus(audit=True),
+    "… with `audit=false`": _sitecensus(audit=False),
     "linkinator 3.1.0": Crawler(
         lambda url: [
             str(INSTALLED / "node_modules/.bin/linkinator"),
@@ -91,22 +89,20 @@ CRAWLERS = {
 _LINE_UP = {
     "postgresql-doc-15": list(CRAWLERS),
     "python3.11-doc": list(CRAWLERS),
-    "rust-doc": list(CRAWLERS)[:3],
+    "rust-doc": list(CRAWLERS)[:4],
 }
 
 
 def install() -> None:
-    if (INSTALLED / "node_modules").exists():
+    if (INSTALLED / "node_modules/react").exists():
         return
     subprocess.run([sys.executable, "-m", "venv", INSTALLED], check=True)
     # The project's bounds give advertools the same Scrapy.
     bounds = ["-c", str(HERE.parent / "requirements.txt")]
     subprocess.run(
-        [str(INSTALLED / "bin/pip"), "install", "-q", *bounds, "advertools==0.13.1"], check=True
+        [str(INSTALLED / "bin/pip"), "install", "-q", *bounds, *_PYTHON_PEERS], check=True
     )
-    subprocess.run(
-        ["npm", "install", "--silent", "--prefix", INSTALLED, "linkinator@3.1.0"], check=True
-    )
+    subprocess.run(["npm", "install", "--silent", "--prefix", INSTALLED, *_NODE_PEERS], check=True)
 
 
 def compare(runs: int) -> None:

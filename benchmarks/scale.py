@@ -18,6 +18,15 @@ def growth(runs: int) -> None:
     print(f"\nEach further URL takes {each:.0f} bytes.")
 
 
+def folder_against_feed(runs: int) -> None:
+    heading("Output of 111,111 URLs", "Seconds", "MB", "Times the feed")
+    feed, folder = run(crawl("site", *_FEED, url=tree_url(5))), run(
+        crawl("site", url=tree_url(5), out=OUT)
+    )
+    line("JSON lines", *feed.cells(), "1.00")
+    line("A crawl folder, with its report", *folder.cells(), f"{folder.seconds / feed.seconds:.2f}")
+
+
 def million(runs: int) -> None:
     heading(*_HEADING)
     _crawl_tree(6, runs=1)
