@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 
-from . import changes, gate, latency, paths, peers, rendering, scale
+from . import changes, gate, latency, paths, peers, rendering, scale, tables
 from .sites import DOCS, nginx
 
 SUITES = {
@@ -18,6 +18,7 @@ SUITES = {
     "redis": latency.distant_redis,
     "folder": scale.folder_against_feed,
     "paths": paths.time_all,
+    "tables": tables.time_tables,
     "large": scale.large_inputs,
     "growth": scale.growth,
     "hosts": latency.many_hosts,
