@@ -182,6 +182,7 @@ class Row:
 
     # These are no fields, and their underscores keep them out of the JSON.
     _exchanges = ()  # type: tuple[Exchange, ...]  # on their way to the archive
+    _fragments = ()  # type: tuple[str, ...]  # those that a list gave the URL, for the link page
     _packed = None  # type: tuple[bytes, References] | None
 
     def __getitem__(self, name: str) -> Any:

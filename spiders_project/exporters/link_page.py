@@ -16,7 +16,7 @@ class LinkPageExporter(BaseItemExporter):
 
     def export_item(self, item: Any) -> None:
         if isinstance(item, Row):
-            self._page.add(item)
+            self._page.add(item, item._fragments)
 
     def finish_exporting(self) -> None:
         self._page.write(self._file, path_of(self._file))

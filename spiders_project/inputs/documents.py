@@ -7,6 +7,7 @@ from ..items import FaultError
 from ..web.encodings.charset import decode_page
 from ..web.sitemap import read_sitemap
 from ..web.urls import has_other_scheme, origin_of, resolve, scheme_of
+from .listed_url import with_fragment
 from .plaintext import find_urls
 from .source import Source
 from .values import addresses_in, names_addresses, urls_in
@@ -139,7 +140,7 @@ def _link(written: str, base: str = "") -> list[str]:
     written = written.strip()
     if has_other_scheme(written) or not (base or scheme_of(written) or written.startswith("//")):
         return []
-    return [resolve(written, base or "file:///") or written]
+    return [with_fragment(resolve(written, base or "file:///"), written) or written]
 
 
 def _urls_in_embedded(text: str) -> Iterable[str]:

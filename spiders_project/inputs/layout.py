@@ -8,7 +8,8 @@ from typing import Iterator, NamedTuple
 from ..arguments import Arguments
 from ..errors import UserError
 from ..web.text import for_terminal
-from ..web.urls import origin_of, resolve, typed_url
+from ..web.urls import origin_of, resolve
+from .listed_url import listed_url
 from .sheets import Line, Sheet, column_letters
 from .values import (
     addresses_in,
@@ -54,7 +55,7 @@ class Layout(NamedTuple):
         if self.expected is None:
             return None
         text = next(iter(_link_in(line, self.expected)), trimmed(line.text(self.expected)))
-        if text and is_bare_address(text) and (typed := typed_url(text)):
+        if text and is_bare_address(text) and (typed := listed_url(text)):
             return typed.removeprefix("http:")
         return (resolve(text, url if origin_of(url) else "") or text) if text else None
 
@@ -251,4 +252,4 @@ def _link_in(line: Line, column: int) -> list[str]:
 
 
 def _web_link(target: str) -> list[str]:
-    return [typed_url(trimmed(target)) or target] if starts_as_url(target) else []
+    return [listed_url(trimmed(target)) or target] if starts_as_url(target) else []

@@ -3,7 +3,7 @@ import re
 from typing import Iterable, Iterator
 
 from ..web.suffixes import is_top_level_domain
-from ..web.urls import typed_url
+from .listed_url import listed_url
 
 _LONGEST = 100_000
 _ASCII = r"!#-;=?-\[\]-_a-~"  # printable, less what people put around URLs: " < > \ `
@@ -65,11 +65,11 @@ def find_urls(lines: Iterable[str], hosts: bool = True) -> Iterator[str]:
         line = line.replace("&amp;", "&").replace("\\/", "/")  # as in HTML and JSON
         bare = line.strip()
         if len(bare) < 2000 and ((hosts and is_host_line(bare)) or _is_whole_url(bare)):
-            yield typed_url(bare) or bare
+            yield listed_url(bare) or bare
         elif "://" in line or "ww." in line or "WW." in line:
-            found = [typed_url(written) or written for written in _urls_in_prose(line)]
+            found = [listed_url(written) or written for written in _urls_in_prose(line)]
             if not found and bare.lower().startswith(("http://", "https://")) and " " not in bare:
-                found = [typed_url(bare) or bare]  # a list's entry is never dropped in silence
+                found = [listed_url(bare) or bare]  # a list's entry is never dropped in silence
             yield from found
 
 

@@ -13,6 +13,7 @@ from ..storage.tables import TABLE_NAMES
 from ..web.urls import origin_of
 from .formats import is_json, sheets_of, urls_in_text
 from .layout import Layout, Sample, layouts_of, urls_in_sheet
+from .listed_url import fragment_of
 from .source import Source, open_source
 
 TEXT_TABLES, WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xlsm")
@@ -32,15 +33,29 @@ class UrlList:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE urls (url UNIQUE, expected)")
-        self._database.executemany(_ADD, entries)
+        self._database.execute("CREATE TABLE fragments (url, fragment, UNIQUE (url, fragment))")
+        self._has_fragments = False
+        self._database.executemany(_ADD, map(self._keep_fragment, entries))
         expecting = self._database.execute("SELECT 1 FROM urls WHERE expected NOT NULL LIMIT 1")
         self._has_expectations = expecting.fetchone() is not None
+
+    def _keep_fragment(self, entry: Entry) -> Entry:
+        if fragment := fragment_of(entry[0]):
+            self._has_fragments = True
+            pair = entry[0], fragment
+            self._database.execute("INSERT OR IGNORE INTO fragments VALUES (?, ?)", pair)
+        return entry
 
     def describe(self, row: Row) -> None:
         """Adds what the list says of this row's URL."""
         if self._has_expectations:
             found = self._database.execute("SELECT expected FROM urls WHERE url = ?", (row.url,))
             (row.expected_url,) = found.fetchone() or (None,)
+        if self._has_fragments:
+            found = self._database.execute(
+                "SELECT fragment FROM fragments WHERE url = ?", (row.url,)
+            )
+            row._fragments = tuple(fragment for (fragment,) in found)
 
     def discard(self, url: str) -> None:
         self._database.execute("DELETE FROM urls WHERE url = ?", (url,))

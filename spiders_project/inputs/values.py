@@ -2,7 +2,8 @@
 import re
 from typing import Iterator
 
-from ..web.urls import scheme_of, typed_url
+from ..web.urls import scheme_of
+from .listed_url import listed_url
 from .plaintext import find_urls, is_host_line
 
 _EDGES = " \t\n\r\x0b\x0c\xa0\u3000\u200b\u200e\u200f\ufeff"
@@ -45,12 +46,12 @@ def urls_in(text: str, is_address: bool = False, hosts: bool = True) -> list[str
         return []
     urls = []
     for piece in _pieces(text):
-        if is_one_url(piece, is_address) and (url := typed_url(piece)):
+        if is_one_url(piece, is_address) and (url := listed_url(piece)):
             urls.append(url)
         elif found := list(find_urls([piece], hosts)):
             urls += found
         elif is_address and _MISTYPED_START.match(piece):
-            urls.append(scheme_of(piece) and typed_url(piece) or piece)
+            urls.append(scheme_of(piece) and listed_url(piece) or piece)
     return urls
 
 
@@ -66,7 +67,7 @@ def addresses_in(text: str) -> list[str]:
     urls = []
     for piece in _pieces(text):
         is_url = (_START.match(piece) or is_bare_address(piece)) and not _BETWEEN_URLS.search(piece)
-        url = typed_url(piece) if is_url else None
+        url = listed_url(piece) if is_url else None
         urls += [url] if url else urls_in(piece, is_address=True)
     text = trimmed(text)
     return urls or ([text] if text and scheme_of(text) not in _NOT_FOR_THE_WEB else [])

@@ -20,6 +20,9 @@ def gaps_in(record: Record | None, tally: Tally) -> Iterator[str]:
             f"Not checked: what scripts add to {counted(tally.shells, 'empty page')}."
             " -a render=auto runs them."
         )
+    if tally.incomplete:
+        pages = counted(tally.incomplete, "page")
+        yield f"Not checked: the rest of {pages} whose scripts asked for something in vain."
     if tally.unrendered:
         pages = counted(tally.unrendered, "page")
         yield f"Not checked: what scripts add to {pages} that could not be rendered."

@@ -48,16 +48,16 @@ class LinkGraph:
 
     def __init__(self) -> None:
         self._numbers: dict[tuple[str, str, str | None, bool], int] = defaultdict(count().__next__)
-        self._made_by: dict[str, "array[int]"] = {}
+        self.made_by: dict[str, "array[int]"] = {}
 
     def add(self, row: Row) -> None:
         """All rows are added before the first question is asked."""
         if row.links or row.images:
             made = list(map(_LINK, row.links or ()))
             made += [(image["url"], "image", image["alt"], False) for image in row.images or ()]
-            self._made_by[row.url] = array("I", map(self._numbers.__getitem__, made))
+            self.made_by[row.url] = array("I", map(self._numbers.__getitem__, made))
         else:
-            self._made_by.pop(row.url, None)
+            self.made_by.pop(row.url, None)
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -68,7 +68,7 @@ class LinkGraph:
 
     def of(self, page: str) -> list[Reference]:
         """A page's links and then its images, in page order."""
-        return list(map(self.references.__getitem__, self._made_by.get(page, ())))
+        return list(map(self.references.__getitem__, self.made_by.get(page, ())))
 
     def matching(
         self, is_wanted: Callable[[Reference], object]
@@ -76,7 +76,7 @@ class LinkGraph:
         """Each page that makes such references, with them."""
         references = self.references
         wanted = {number for number, each in enumerate(references) if is_wanted(each)}
-        for page, made in self._made_by.items() if wanted else ():
+        for page, made in self.made_by.items() if wanted else ():
             if found := [references[number] for number in filter(wanted.__contains__, made)]:
                 yield page, found
 
@@ -97,7 +97,7 @@ class LinkGraph:
     def targets(self, is_wanted: Callable[[Reference], object]) -> Iterator[tuple[str, set[str]]]:
         """Each page, with the URLs to which such references lead from it."""
         urls = [each.url if is_wanted(each) else "" for each in self.references]
-        for page, made in self._made_by.items():
+        for page, made in self.made_by.items():
             found = set(map(urls.__getitem__, made))
             found.discard("")
             yield page, found

@@ -55,7 +55,7 @@ class Selection:
             page
             for page, found in self._graph.matching(lambda each: each.kind == "refresh")
             if found[0].url != page and (self._rows[page].word_count or 0) < _FEW_WORDS
-        }
+        } | {page.url for page in self._pages if "went_to" in (page.scripts or ())}
 
     @cached_property
     def soft_404s(self) -> dict[str, str]:

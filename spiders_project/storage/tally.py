@@ -15,6 +15,7 @@ class Tally:
         self.counts: Counter[str] = Counter(dict.fromkeys((*OUTCOMES, "pages"), 0))
         self.unknown: Counter[tuple[str, str]] = Counter()  # blocked or skipped, by cause
         self.shells = 0  # pages that only scripts would fill
+        self.incomplete = 0  # pages whose scripts asked for something in vain
         self.unrendered = 0  # pages whose rendering failed
         self.unchanged = 0
         self.filled_columns: set[str] = set()
@@ -33,6 +34,7 @@ class Tally:
         elif row.outcome == "broken" and len(self.first_broken) < _BROKEN_SHOWN:
             self.first_broken.append(row)
         self.shells += bool(row.scripts and "not_run" in row.scripts)
+        self.incomplete += bool(row.scripts and "not_loaded" in row.scripts)
         self.unrendered += bool(row.scripts and "failure" in row.scripts)
         self.unchanged += bool(row.unchanged)
         if row.extra:

@@ -210,3 +210,16 @@ def test_columns_are_read_from_the_decoded_page(scrapy, serve):
     assert [line["price"] for line in table] == ["五百 円", ""]
     pages = read_table(scrapy.folder / "crawl/pages.csv")
     assert [{name: line[name] for name in table[0]} for line in pages] == table
+
+
+@pytest.mark.parametrize(
+    "name, form", [("a.txt", "See {}."), ("a.csv", "{},1"), ("a.md", "[Place]({})")]
+)
+def test_the_link_page_keeps_a_list_s_fragments(scrapy, serve, name, form):
+    site = serve({"/": page("Manual")})
+    urls = [site.url + "#install", site.url + "#usage"]
+    (scrapy.folder / name).write_text("\n".join(map(form.format, urls)))
+    scrapy("crawl", "urls", "-O", "links.html", file=name, allow_private=True)
+    links = (scrapy.folder / "links.html").read_text()
+    assert all(f'href="{url}"' in links for url in urls)
+    assert len(site.requests_for("/")) == 1

@@ -1,6 +1,7 @@
 """Crawls with credentials: they log in, do no harm, and give no secret away."""
 import gzip
 import json
+import time
 from base64 import b64encode
 
 import pytest
@@ -151,3 +152,23 @@ def test_secrets_in_a_url_a_header_and_a_proxy_stay_out_of_the_log(scrapy, serve
     )
     for secret in "pr0xyword", "urlw0rd", "c00kie", "ap1key":
         assert secret not in said + all_written(scrapy.folder)
+
+
+def test_a_login_that_is_lost_on_a_partly_public_site_stops_the_crawl(scrapy, serve):
+    lapsed = []
+
+    def member(seen):
+        return (moved("/login", 302) if lapsed else page(seen.target))(seen)
+
+    def last(seen):
+        time.sleep(1)
+        lapsed.append(True)
+        return page("Last", *private[10:])(seen)
+
+    private, public = [f"/m{n}" for n in range(40)], [f"/p{n}" for n in range(30)]
+    site = serve({"/": page("Home", *private[:10], *public, "/last"), "/last": last})
+    site.routes.update(dict.fromkeys(private, member), **{path: page(path) for path in public})
+    site.routes["/login"] = page("Log in", body=FORM)
+    write_cookies(scrapy, "x")
+    scrapy("crawl", "site", url=site.url, cookies="cookies.txt", out="crawl", status=1)
+    assert not json.loads((scrapy.folder / "crawl/crawl.json").read_text())["finished"]

@@ -193,3 +193,10 @@ def test_a_restart_of_the_proxy_costs_no_row(scrapy, rough):
     proxy.restart(1.5)
     assert "Finished: 108 URLs" in scrapy.finish(process)
     assert record(scrapy)["counts"]["broken"] == 1
+
+
+def test_an_outage_behind_a_cached_home_page_is_waited_out(scrapy, rough):
+    site = rough({"/": page("Home", *range(30)), **{f"/{n}": page(n) for n in range(30)}})
+    outage = Outage(failing(502), 0, 4)
+    site.trouble = lambda seen: outage(seen) if seen.target[1:].isdigit() else None
+    assert [row["outcome"] for row in scrapy.site(site).values()] == ["ok"] * 31

@@ -12,7 +12,7 @@ _NO_LINKS = array("I")
 
 
 def add_links(parts: Parts, graph: LinkGraph, numbers: dict[str, int]) -> None:
-    made = [graph._made_by.get(url, _NO_LINKS) for url in numbers]
+    made = [graph.made_by.get(url, _NO_LINKS) for url in numbers]
     parts.add_numbers("links/ends", accumulate(map(len, made)))
 
     references = graph.references
