@@ -50,10 +50,14 @@ def failures_in(findings: Iterable[Finding], file_of: FileOf, listing: str | Non
     for finding in findings:
         for case in finding.cases:
             places: dict[object, Place] = {}
+            searched = set()
             for page, text in case.sources or ():
                 if (file := file_of(page)) is None:
                     places[page, text] = Place(page, text)
                     continue
+                if page in searched:  # one search finds all its links, whatever their texts
+                    continue
+                searched.add(page)
                 # A folder's index has two URLs, and is still one file.
                 for line in _lines_naming(case.url, file, page) or [None]:
                     places.setdefault((file, line), Place(page, text, _shown(file), line))
