@@ -11,9 +11,9 @@ def unchanged_site(runs: int) -> None:
     for name in "debian-handbook", "rust-doc":
         site = {"url": url_of(name), "check": "internal"}
         run(crawl("site", out="earlier", **site))
-        for kind, more in ("whole", {}), ("with `since`", {"since": "earlier"}):
+        for kind, more in ("whole", []), ("with `since`", ["-a", "since=earlier"]):
             before = loopback_bytes()
-            cost = run(crawl("site", "-O", "out/rows.jsonl", **site, **more))
+            cost = run(crawl("site", "-O", "out/rows.jsonl", *more, **site))
             sent = (loopback_bytes() - before) / 1e6
             line(name, kind, line_count(OUT / "rows.jsonl"), *cost.cells(), f"{sent:.1f}")
         shutil.rmtree(Path("earlier"))
