@@ -108,7 +108,8 @@ def test_a_list_of_urls_is_checked(scrapy, site, python):
 def test_an_interrupt_returns_the_crawl_so_far(scrapy, serve, python):
     site = serve(tree_site(100, pause=0.1))
     code = f"""
-        import sitecensus
+        import signal, sitecensus
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         crawl = sitecensus.crawl("{site.url}")
         print(crawl.finished)
         crawl = sitecensus.crawl("{site.url}", out=crawl.folder, resume=True)

@@ -199,4 +199,5 @@ def test_an_outage_behind_a_cached_home_page_is_waited_out(scrapy, rough):
     site = rough({"/": page("Home", *range(30)), **{f"/{n}": page(n) for n in range(30)}})
     outage = Outage(failing(502), 0, 4)
     site.trouble = lambda seen: outage(seen) if seen.target[1:].isdigit() else None
-    assert [row["outcome"] for row in scrapy.site(site).values()] == ["ok"] * 31
+    rows = scrapy.site(site, NEW_HOST_PATIENCE=10)
+    assert [row["outcome"] for row in rows.values()] == ["ok"] * 31

@@ -22,6 +22,7 @@ def test_a_row_has_every_field(scrapy, serve):
     assert all(tuple(row) == FIELD_NAMES for row in rows.values())
     assert rows.without(*TIMINGS)["/"] == {
         **dict.fromkeys(FIELD_NAMES),
+        "indexing_headers": "x-robots-tag: noindex",
         "url": site.url,
         "outcome": "ok",
         "status": 200,
