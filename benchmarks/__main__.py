@@ -14,6 +14,7 @@ SUITES = {
     "peers": peers.compare,
     "gate": gate.against_lychee,
     "render": rendering.against_scrapy_playwright,
+    "render-long": rendering.long_rendering,
     "since": changes.unchanged_site,
     "redis": latency.distant_redis,
     "folder": scale.folder_against_feed,
@@ -55,7 +56,7 @@ def main() -> None:
     os.environ["PATH"] += ":/usr/sbin"
     if not all(map(shutil.which, _PROGRAMS)) or not all(path.exists() for path in DOCS.values()):
         sys.exit(f"On Debian 12, first run: apt-get install {_PACKAGES}")
-    if {"peers", "render"} & set(names):
+    if {"peers", "render", "render-long"} & set(names):
         peers.install()
     if subprocess.check_output(["ip", "route"]) or len(socket.if_nameindex()) > 1:
         os.execvp("unshare", [*_ISOLATED, sys.executable, "-m", "benchmarks", *sys.argv[1:]])

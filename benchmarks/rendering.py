@@ -41,8 +41,6 @@ def against_scrapy_playwright(runs: int) -> None:
     line("React, 150 pages", "Sitecensus", _titled(OUT / "rows.jl"), *ours.cells(), "1.00")
     ratio = f"{peer.seconds / ours.seconds:.2f}"
     line("", "scrapy-playwright 0.0.18", _titled(Path("theirs.jl")), *peer.cells(), ratio)
-    cost = run(crawl("site", *_FEED, url=f"{url_of('app')}{_MOST_PAGES}/", render="auto"))
-    line(f"React, {_MOST_PAGES:,} pages", "Sitecensus", _titled(OUT / "rows.jl"), *cost.cells(), "")
     static = {"url": url_of("debian-handbook"), "check": "internal"}
     never, auto = medians(
         runs, *(crawl("site", *_FEED, render=how, **static) for how in ("never", "auto"))
@@ -51,8 +49,16 @@ def against_scrapy_playwright(runs: int) -> None:
     line("", "`render=auto`", "", *auto.cells(), f"{auto.seconds / never.seconds:.2f}")
 
 
+def long_rendering(runs: int) -> None:
+    _build_app(Path("app"))
+    heading("Pages", "Seconds", "MB")
+    for size in 200, _MOST_PAGES:
+        cost = run(crawl("site", *_FEED, url=f"{url_of('app')}{size}/", render="auto"))
+        line(_titled(OUT / "rows.jl"), *cost.cells())
+
+
 def _build_app(folder: Path) -> None:
-    (folder / "api").mkdir(parents=True)
+    (folder / "api").mkdir(parents=True, exist_ok=True)
     libraries = [(INSTALLED / "node_modules" / name).read_text() for name in _LIBRARIES]
     (folder / "app.js").write_text(";\n".join([*libraries, _APP]))
     (folder / "index.html").write_text(
