@@ -361,3 +361,18 @@ def test_a_service_worker_is_no_script_error(scrapy, serve):
     code = "navigator.serviceWorker.register('/worker.js').then(() => 0); show('<h1>Home</h1>')"
     site = serve({"/": app(code), "/worker.js": script("")})
     assert scrapy.site(site, render="auto").column("h1", "scripts") == {"/": ("Home", {})}
+
+
+def test_a_route_that_moves_on_is_no_duplicate_and_a_failed_load_is_said(scrapy, serve):
+    shown = f"show('<h1>About</h1>{WORDS}')"
+    pages = {
+        "/about": app(shown),
+        "/old": app(f"history.replaceState(0, '', '/about'); {shown}"),
+        "/part": app("fetch('/gone.json').then(() => show('<h1>Part</h1>'))"),
+    }
+    site = serve({"/": page("Home", *pages), **pages})
+    said = scrapy("crawl", "site", url=site.url, render="auto", out="crawl")
+    assert "1 page whose scripts asked for something in vain" in said
+    assert "/old" not in {
+        url for code, url in findings_in(scrapy.folder / "crawl", site) if "duplicate" in code
+    }
