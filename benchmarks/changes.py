@@ -11,7 +11,8 @@ def unchanged_site(runs: int) -> None:
     for name in "debian-handbook", "rust-doc":
         site = {"url": url_of(name), "check": "internal"}
         run(crawl("site", out="earlier", **site))
-        for kind, more in {"whole": [], "with `since`": ["-a", "since=earlier"]}.items():
+        for kind in "whole", "with `since`":
+            more = [] if kind == "whole" else ["-a", "since=earlier"]
             before = loopback_bytes()
             cost = run(crawl("site", "-O", "out/rows.jsonl", *more, **site))
             sent = (loopback_bytes() - before) / 1e6
