@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from .box_roles import Role, role_of
 from .extraction import Page
-from .outline import LINE_END, LINK_END, LINK_START, Box, outline_of, text_of
-from .tree import Node, label_of
+from .outline import LINE_END, LINK_END, LINK_START, Box, outline_of
+from .tree import Node, label_of, text_of
 
 _LINK = re.compile(f"{LINK_START}[^{LINK_END}]*|^[^{LINK_START}{LINK_END}]*{LINK_END}")
 _TIMING = re.compile(

@@ -2,13 +2,15 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Callable, NamedTuple
 
 from ..items import EXTRA_TYPES, FIELD_NAMES, Exchange
 from ..web.encodings.charset import decode_page
 from ..web.urls import resolve
 from .shell import is_script_shell
-from .tree import Node, Tree, parse
+from .tree import Attributes, Node, Tree, parse
 
 Fields = dict[str, Any]
 Columns = tuple[tuple[str, str], ...]  # (name, rule), as `column_rule` writes them
@@ -51,6 +53,12 @@ class Document(NamedTuple):
         return ", ".join(self.headers.get("content-type", ()))
 
 
+class Meta(NamedTuple):
+    name: str  # in lower case
+    attributes: Attributes
+    node: Node
+
+
 class Page:
     """A decoded and parsed page. Extractors share it, so none may change its tree."""
 
@@ -73,17 +81,24 @@ class Page:
         return parse(self.source)
 
     @cached_property
-    def metas(self) -> list[tuple[str, Node]]:
-        """Each meta element, with its name in lower case."""
-        nodes = self.tree.tags("meta")
-        return [((node.attrs.get("name") or "").strip().lower(), node) for node in nodes]
+    def metas(self) -> list[Meta]:
+        found = [(node.attributes, node) for node in self.tree.tags("meta")]
+        return [Meta((each.get("name") or "").strip().lower(), each, node) for each, node in found]
+
+    @cached_property
+    def versions(self) -> list[Attributes]:
+        """The `link` elements that may name a canonical URL or a translation."""
+        links = (node.attributes for node in self.tree.tags("link"))
+        return [
+            each for each in links if "hreflang" in each or "canon" in str(each.get("rel")).lower()
+        ]
 
     @cached_property
     def anchors(self) -> dict[str, None]:
         """The names by which a fragment can lead to a place in the page."""
-        names = [node.id for node in self.tree.css("[id]")]
-        names += [node.attrs["name"] for node in self.tree.css("a[name]")]
-        return dict.fromkeys(filter(None, names))
+        ids = map(attrgetter("id"), self.tree.css("[id]"))
+        names = [node.attrs["name"] for node in self.tree.css("a[name]")]
+        return dict.fromkeys(filter(None, chain(ids, names)))
 
     @cached_property
     def is_script_shell(self) -> bool:

@@ -1,34 +1,25 @@
 """A page's text, cut into passages wherever a box such as a `div` or `nav` begins or ends."""
 import re
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Iterable, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
-from .tree import BLOCKS, Node, parse
+from .tree import ANCHOR, BLOCKS, COMMENT, TEXT, Node, id_of, tag_ids, text_of
 
 LINE_END, LINK_START, LINK_END = "\f", "\x01", "\x02"
 _CUT = "\0"  # the parser leaves none in a page
 
-
-def _ids(names: Iterable[str]) -> frozenset[int]:
-    """lexbor's numbers for tags, which are quicker to get than their names."""
-    parents = dict.fromkeys(("caption", "tr", "td", "th"), "<table>")
-    return frozenset(parse(f"{parents.get(n, '')}<{n}>").tags(n)[0].tag_id for n in names)
-
-
-_TEXT, _COMMENT = (node.tag_id for node in parse("a<!---->").body.iter(include_text=True))
-[_LINK], [_H1] = _ids(["a"]), _ids(["h1"])
-_BOXES = _ids(
+[_H1] = tag_ids(["h1"])
+_BOXES = tag_ids(
     "div ul section nav table form header footer aside article main figure figcaption dialog"
     " button blockquote".split()
 )
-_LINES = _ids(BLOCKS | {"img", "center"}) | _BOXES
+_LINES = BLOCKS | tag_ids(["img", "center"]) | _BOXES
 # Ruby readings are left out too: they would stand in the middle of their words.
-_UNSEEN = _ids(
+_UNSEEN = {COMMENT} | tag_ids(
     "script style svg noscript template iframe noembed noframes title select textarea rt rp".split()
 )
-_NOT_PLAIN = _LINES | _UNSEEN
-_ID_OF = attrgetter("tag_id")
+_NOT_PLAIN = _LINES | _UNSEEN - {COMMENT}
+_DEEPEST_LOOK = 20
 _BREAK_IN_WORD = re.compile(r"(?<=[\u3041-\u9fff])[ \t]*\r?\n[ \t]*(?=[\u3041-\u9fff])")
 
 
@@ -47,9 +38,9 @@ class Outline(NamedTuple):
 
 def outline_of(root: Node, marks_links: bool = False) -> Outline:
     """Most nodes are inside a paragraph, so the text of a plain one is taken in one step."""
-    may_be_hidden = {node.tag_id for node in root.css("[hidden]")} - _BOXES
-    not_plain = _NOT_PLAIN | may_be_hidden | ({_LINK} if marks_links else set())
-    is_plain = not_plain.isdisjoint
+    may_be_hidden = set(map(id_of, root.css("[hidden]"))) - _BOXES
+    marked = ANCHOR if marks_links else None
+    is_plain = (_NOT_PLAIN | may_be_hidden | {marked}).isdisjoint
     pieces: list[str] = []
     add = pieces.append
     boxes, cuts, headline = [], 0, None
@@ -58,28 +49,30 @@ def outline_of(root: Node, marks_links: bool = False) -> Outline:
     while True:
         for node in children:
             kind = node.tag_id
-            if kind == _TEXT:
+            if kind == TEXT:
                 add(text_of(node))
                 continue
-            if kind in _UNSEEN or kind == _COMMENT or kind in may_be_hidden and is_hidden(node):
+            if kind in _UNSEEN or kind in may_be_hidden and is_hidden(node):
                 continue
             ending: Box | str = ""
             if kind in _BOXES:
                 cuts += 1
                 add(_CUT)
                 boxes.append(ending := Box(node, cuts, cuts))
-            elif kind in _LINES:
-                if kind == _H1 and headline is None:
-                    headline = cuts
+            else:
+                if kind in _LINES:
+                    if kind == _H1 and headline is None:
+                        headline = cuts
+                    add(ending := LINE_END)
+                elif kind == marked:
+                    add(LINK_START)
+                    ending = LINK_END
                 inside = node.traverse()
                 next(inside)
-                if is_plain(map(_ID_OF, inside)):
-                    add(f"\f{text_of(node)}\f")
+                # Among inline tags, a look ahead at every level would take quadratic time.
+                if (ending or len(opened) < _DEEPEST_LOOK) and is_plain(map(id_of, inside)):
+                    add(text_of(node) + ending if node.first_child else ending)
                     continue
-                add(ending := LINE_END)
-            elif kind == _LINK and marks_links:
-                add(LINK_START)
-                ending = LINK_END
             opened.append((children, ending))
             children = node.iter(True)
             break
@@ -92,15 +85,6 @@ def outline_of(root: Node, marks_links: bool = False) -> Outline:
             else:
                 ending.end = cuts = cuts + 1
                 add(_CUT)
-
-
-def text_of(node: Node) -> str:
-    """Unlike `node.text()`, this takes time in proportion to the text."""
-    try:
-        text: str = node.text_lexbor()
-    except RuntimeError:  # there is none
-        return ""
-    return text
 
 
 def is_hidden(node: Node) -> bool:

@@ -1,11 +1,11 @@
 """Tells a page that scripts have yet to fill from one that is served whole."""
 from typing import Container
 
-from .tree import Node, Tree
+from .tree import TEXT, Node, Tree, tag_ids, text_of
 
 _ENOUGH_TEXT, _TOP = 200, 32 * 1024
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-_UNSEEN = ("script", "style", "noscript", "template", "title")
+_UNSEEN = tag_ids(["script", "style", "noscript", "template", "title"])
 _AROUND_CONTENT = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _ENOUGH_TAGS = {b"</p>": 8, b"</a>": 40}
 _MOUNT_POINTS = "root app __next __nuxt ___gatsby svelte main-app react-root app-root".split()
@@ -40,8 +40,8 @@ def is_script_shell(tree: Tree, source: str, ids: Container[str]) -> bool:
 
 def _has_text(body: Node, enough: int) -> bool:
     for node in body.traverse(include_text=True):
-        if node.tag == "-text" and node.parent.tag not in _UNSEEN:
-            if (enough := enough - len(node.text(deep=False).strip())) <= 0:
+        if node.tag_id == TEXT and node.parent.tag_id not in _UNSEEN:
+            if (enough := enough - len(text_of(node).strip())) <= 0:
                 return True
     return False
 

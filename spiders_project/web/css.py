@@ -6,7 +6,9 @@ from .encodings.charset import choose
 from .encodings.declarations import encoding_in_content_type
 from .encodings.webcodecs import Decoder, encoding_named
 
-_MAY_NAME_URLS = re.compile(r"url\(|@import|image-set\(|\\", re.I)
+_SIGNS_OF_A_URL = ("url(", "@import", "image-set(", "\\")
+_MAY_HAVE_SIGN = re.compile(r"[(@\\]").search
+_DATA_URL = re.compile(r"""url\((?:"data:[^"\\\n]*"|'data:[^'\\\n]*'|data:[^)"'\\*]*)\)""")
 _CHARSET_RULE = re.compile(rb'@charset "([^"]{1,40})";')
 _TAKE_STRINGS = ("url", "src", "image-set", "-webkit-image-set")
 _LOAD_NOTHING = ("namespace", "supports", "document", "-moz-document")  # in their preludes
@@ -25,19 +27,28 @@ def decode_stylesheet(body: bytes, content_type: str | None) -> str:
     return Decoder(encoding).decode(body, final=True).removeprefix("\ufeff")
 
 
-def urls_in_css(css: str) -> Iterator[str]:
-    """As written, in order. A lone fragment names part of the page, and is left out."""
-    if not _MAY_NAME_URLS.search(css):
-        return
+def urls_in_css(css: str) -> list[str]:
+    """As written, in order. A lone fragment or a `data:` URL names no file, and is left out."""
+    if not _may_name_urls(css):
+        return []
+    suspects = filter(_MAY_HAVE_SIGN, _STATEMENT.findall(css.replace("\r\n", "\n")))
+    statements = (_DATA_URL.sub("url()", each) for each in filter(_may_name_urls, suspects))
+    urls = (url for each in statements for url in _urls_in_statement(each))
+    return [url for url in urls if url.strip() and not url.startswith(("#", "data:"))]
+
+
+def _may_name_urls(css: str) -> bool:
+    return any(map(css.lower().__contains__, _SIGNS_OF_A_URL))
+
+
+def _urls_in_statement(statement: str) -> Iterator[str]:
     from tinycss2 import parse_component_value_list  # most pages have no use for it
 
-    for statement in filter(_MAY_NAME_URLS.search, _STATEMENT.findall(css.replace("\r\n", "\n"))):
-        tokens = parse_component_value_list(statement, skip_comments=True)
-        first = next((each for each in tokens if each.type != "whitespace"), None)
-        rule = first.lower_value if first is not None and first.type == "at-keyword" else None
-        if rule not in _LOAD_NOTHING:
-            urls = _urls_among(tokens, takes_strings=rule == "import")
-            yield from (url for url in urls if url.strip() and not url.startswith("#"))
+    tokens = parse_component_value_list(statement, skip_comments=True)
+    first = next((each for each in tokens if each.type != "whitespace"), None)
+    rule = first.lower_value if first is not None and first.type == "at-keyword" else None
+    if rule not in _LOAD_NOTHING:
+        yield from _urls_among(tokens, takes_strings=rule == "import")
 
 
 def _urls_among(tokens: list[Any], takes_strings: bool) -> Iterator[str]:

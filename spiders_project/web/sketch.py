@@ -14,17 +14,18 @@ ALIKE = 0.85
 # only the pieces that it touches, and no script needs to be split into words.
 _CUTS = b"dy.,7" + bytes(range(0x84, 0xC0, 13))
 _TO_CUTS = bytes.maketrans(_CUTS, bytes(len(_CUTS)))
-_STARTS = range(0, 2**32, 2**32 // SIZE)
+_STARTS = [float(start) for start in range(0, 2**32, 2**32 // SIZE)]
 _BANDS = 8
 _MOST_COMPARED = 8  # in one band, so that the time stays linear
 
 
 def sketch_of(text: bytes) -> str:
     """For each of SIZE ranges of hashes, the last byte of the least hash among the pieces."""
-    hashes = sorted(map(crc32, set(text.translate(_TO_CUTS).split(b"\0"))))
+    pieces = set(text.translate(_TO_CUTS).split(b"\0"))
+    hashes = sorted(map(float, map(crc32, pieces)))  # floats compare quicker than large integers
     places = list(map(bisect_left, repeat(hashes), _STARTS))
     hashes.append(hashes[0])
-    return b64encode(bytes([hashes[place] & 255 for place in places])).decode()
+    return b64encode(bytes([int(hashes[place]) & 255 for place in places])).decode()
 
 
 def likeness(one: str | None, other: str | None) -> float:

@@ -15,9 +15,10 @@ _ROOT = re.compile(r"(https?)://([^/]*)(?=/)")
 _BASE = re.compile(r"((https?|file)://[^/]*)(/[^?]*)(.*)")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]*))?")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2[eE]){1,2}(?:/|$)")
-_UNSAFE_IN_PATH = re.compile(r'[^!-~]+|["<>^`{}]')
+# All but printable ASCII is unsafe. A pattern that starts with one class is far quicker to search.
+_UNSAFE_IN_PATH = re.compile(r"[^!#-;=?-\]_a-z|~][^!-~]*")  # and "<>^`{}
 _UNSAFE_IN_USER = re.compile(r'[^!-~]+|["<>^`{}:;=@\[\]|]')
-_UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["#'<>]""")
+_UNSAFE_IN_QUERY = re.compile(r"[^!$-&(-;=?-~][^!-~]*")  # and "#'<>
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

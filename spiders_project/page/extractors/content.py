@@ -21,16 +21,16 @@ _PASSING = re.compile(
     rb"\b(?:[-0-9]{10}[T ])?[0-9]?[0-9]:[0-9]{2}:[0-9]{2}[-+:.0-9Z]*|\b1[5-9][0-9]{8}[.0-9]*"
     rb"|\bin [0-9]+\.[0-9]+ ?(?:m?s\b|sec)|\b[-0-9a-fA-F]{16,}\b"
 )
-_TO_DIGIT_SHAPE = bytes(48 if byte in b"0123456789abcdefABCDEF-" else byte for byte in range(256))
-_SHAPES_OF_PASSING = (b":00:00", b"0" * 10, b"in 0.0")  # far quicker to look for than the pattern
+_TO_DIGIT_SHAPE = bytes.maketrans(b"\f123456789abcdefABCDEF-", b"\n" + b"0" * 22)
+_SHAPES_OF_PASSING = (b":00:00", b"0" * 10, b"in 0.0")
 _TO_SHAPE = bytes(32 if byte in _SPACE else 120 for byte in range(256))  # "ab c" becomes "xx x"
 _CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
 _CJK += "\U00020000-\U0003134f"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and its neighbours: five to a word
 _RUN = re.compile(f"[{_CJK}]+")
 _OTHER_WORD = re.compile(rf"[{_UNSPACED}]{{1,5}}|\w[^\s{_UNSPACED}\u3000-\u303f\uff01-\uff0f]*")
-# All but the bytes with which those scripts' characters can start, in UTF-8.
-_SPACED_BYTES = bytes({*range(256)} - {0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0})
+_WITHOUT_SPACES = re.compile(f"[{_CJK}{_UNSPACED}]")
+_ASCII = bytes(range(128))
 _MORE_THAN_TEXT = (
     ":is(video, audio, canvas, iframe, object, embed, frame, input[type=password],"
     " textarea:not([name=comment]))"
@@ -67,8 +67,18 @@ def content(page: Page) -> Fields:
 
 
 def _without_what_passes(text: bytes) -> bytes:
-    shape = text.translate(_TO_DIGIT_SHAPE)
-    return _PASSING.sub(b"", text) if any(each in shape for each in _SHAPES_OF_PASSING) else text
+    """The pattern is slow, so it is tried only on the lines that have one of its shapes."""
+    shape, lines = text.translate(_TO_DIGIT_SHAPE), set()
+    for each in _SHAPES_OF_PASSING:
+        end = 0
+        while (at := shape.find(each, end)) >= 0:
+            end = shape.find(b"\n", at) % (len(shape) + 1)
+            lines.add((shape.rfind(b"\n", 0, at) + 1, end))
+    parts, done = [], 0
+    for start, end in sorted(lines):
+        parts += text[done:start], _PASSING.sub(b"", text[start:end])
+        done = end
+    return b"".join([*parts, text[done:]])
 
 
 def _types_of(page: Page) -> str:
@@ -79,7 +89,7 @@ def _types_of(page: Page) -> str:
 
 
 def _word_count(text: str, encoded: bytes) -> int:
-    if text.isascii() or not encoded.translate(None, _SPACED_BYTES):
+    if text.isascii() or not _WITHOUT_SPACES.search(encoded.translate(None, _ASCII).decode()):
         return (b" " + encoded).translate(_TO_SHAPE).count(b" x")
     rest, runs = _RUN.subn(" ", text)
     return len(text) - len(rest) + runs + len(_OTHER_WORD.findall(rest))

@@ -1,6 +1,6 @@
 """A page's headings, in page order."""
 from ..extraction import Fields, Page, extractor, in_audits
-from ..tree import HEADINGS, label_of
+from ..tree import label_of
 from .markup import noted
 
 _LONGEST = 500
@@ -9,9 +9,9 @@ _LONGEST = 500
 @extractor("headings", "markup", when=in_audits)
 def headings(page: Page) -> Fields:
     found, left = [], 2 * len(page.source)
-    for name, node in [each for each in page.tree.elements if each[0] in HEADINGS]:
+    for node in page.tree.index.headings:
         label = label_of(node)
-        found.append((int(name[1]), label[:_LONGEST]))
+        found.append((int(node.tag[1]), label[:_LONGEST]))
         if (left := left - len(label)) < 0:  # an unclosed heading can hold all that follow it
             break
     # The same words twice are one heading, laid out for phones and for wide screens.

@@ -6,16 +6,16 @@ from ...web.indexing import header_links, indexability_of, is_same_url
 from ...web.robots import join_directives
 from ...web.text import collapse
 from ...web.urls import resolve
+from ..elements import relations_of
 from ..extraction import Fields, Page, extractor, in_audits
-from .links import relations_of
 from .markup import noted
 
 
 @extractor("canonical", "robots")
 def directives(page: Page) -> Fields:
     in_tags = [
-        ("" if name == "robots" else "googlebot: ") + collapse(node.attrs.get("content") or "")
-        for name, node in page.metas
+        ("" if name == "robots" else "googlebot: ") + collapse(attributes.get("content") or "")
+        for name, attributes, _ in page.metas
         if name in ("robots", "googlebot")
     ]
     in_headers = map(header_text, page.headers.get("x-robots-tag", ()))
@@ -44,8 +44,7 @@ def indexing(page: Page) -> Fields:
 def _versions(page: Page) -> Iterator[tuple[str, str | None]]:
     """Each canonical URL with None, and each alternate with its language. Tags come first."""
     in_header = header_links(map(header_text, page.headers.get("link", ())))
-    in_tags = (node.attributes for node in page.tree.tags("link"))
-    for links, base in (in_tags, None), (in_header, page.url):
+    for links, base in (page.versions, None), (in_header, page.url):
         for link in links:
             relations = relations_of(link)
             if "canonical" in relations:

@@ -4,8 +4,7 @@ from itertools import islice
 from typing import Iterator
 
 from ..extraction import Fields, Page, extractor, in_audits
-from ..outline import text_of
-from ..tree import Node, Tree, label_of, parse
+from ..tree import Node, Tree, label_of, parse, text_of
 
 _Seen = Iterator[tuple[str, str]]
 
@@ -29,7 +28,7 @@ def markup(page: Page) -> Fields:
 
 
 def _head(page: Page) -> _Seen:
-    names = [name for name, _ in page.metas]
+    names = [meta.name for meta in page.metas]
     if "viewport" not in names:
         yield "no-viewport", ""
     if (count := names.count("description")) > 1:
@@ -41,21 +40,19 @@ def _head(page: Page) -> _Seen:
 
 def _closed_early(page: Page) -> _Seen:
     """An element that belongs in the body ends the head, and takes the tags after it along."""
-    if _strays(page.tree, [node for _, node in page.metas]) and (
-        end := _HEAD_END.search(page.source)
-    ):
+    if _strays(page.tree) and (end := _HEAD_END.search(page.source)):
         # Where scripts run, what is in a noscript is text, and ends nothing.
         top = parse(_NOSCRIPT.sub("<meta", page.source[: end.start()]))
-        if strays := _strays(top, top.tags("meta")):
+        if strays := _strays(top):
             first = top.body.child.tag
             culprit = "Text" if first == "-text" else f"<{first}>"
             yield "head-closed-early", f"{culprit} comes before {', '.join(sorted(strays))}"
 
 
-def _strays(tree: Tree, metas: list[Node]) -> set[str]:
+def _strays(tree: Tree) -> set[str]:
     """What search engines look for in the head, and is outside it."""
     found = set()
-    for node in metas + tree.tags("link") if tree.body is not None else ():
+    for node in tree.tags("meta") + tree.tags("link") if tree.body is not None else ():
         if node.parent.tag not in ("head", "noscript"):
             name = node.attrs.get("name") or node.attrs.get("rel") or ""
             found.add("hreflang" if "hreflang" in node.attrs else name.strip().lower())

@@ -1,20 +1,17 @@
 """The Open Graph and Twitter tags, from which a shared link's preview is made."""
 from ...web.text import collapse
+from ..elements import SOCIAL_IMAGES
 from ..extraction import Fields, Page, extractor, in_audits
 from .markup import noted
 
 _PREFIXES = ("og:", "twitter:", "article:", "product:")
-SOCIAL_IMAGES = frozenset(
-    "og:image og:image:url og:image:secure_url twitter:image twitter:image:src".split()
-)
 
 
 @extractor("social", "markup", when=in_audits)
 def social(page: Page) -> Fields:
     tags: dict[str, str] = {}
     images: dict[str | None, None] = {}
-    for name, node in page.metas:
-        attributes = node.attributes
+    for name, attributes, _ in page.metas:
         for key in {name: None, (attributes.get("property") or "").strip().lower(): None}:
             if key.startswith(_PREFIXES):
                 content = collapse(attributes.get("content") or "")

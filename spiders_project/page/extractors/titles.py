@@ -1,7 +1,7 @@
 """A page's title, description, main heading and language."""
 from ...web.text import collapse
 from ..extraction import Fields, Page, extractor
-from ..tree import Node, Tree, label_of
+from ..tree import Node, Tree, label_of, text_of
 
 # A stray tag often pushes the description into the body. It counts near the top only, so that a
 # page without one need not be downloaded whole to know it.
@@ -13,7 +13,7 @@ _ELEMENT_WEIGHT = 32
 def titles(page: Page) -> Fields:
     title, root = title_element(page.tree), page.tree.root.attrs
     return {
-        "title": None if title is None else collapse(title.text()),
+        "title": None if title is None else collapse(text_of(title)),
         "description": _description(page, is_streamed(title)),
         "lang": root.get("lang") or root.get("xml:lang") or ("" if "lang" in root else None),
     }
@@ -40,11 +40,11 @@ def is_streamed(title: Node | None) -> bool:
 
 
 def _description(page: Page, is_streamed: bool) -> str | None:
-    for name, node in page.metas:
-        if name == "description" and "content" in node.attrs:
+    for name, attributes, node in page.metas:
+        if name == "description" and "content" in attributes:
             in_head = node.parent.tag in ("head", "noscript")
-            if in_head or is_streamed or not past_reach(page.tree, node.attributes):
-                return collapse(node.attrs["content"] or "")
+            if in_head or is_streamed or not past_reach(page.tree, attributes):
+                return collapse(attributes["content"] or "")
             break
     return None
 

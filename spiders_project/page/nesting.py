@@ -1,0 +1,56 @@
+"""The limit on nesting, checked before a page is parsed."""
+import re
+from collections import Counter
+
+from ..items import FaultError
+
+MAX_NESTING = 10_000
+
+_STRIDE = 16 * 1024
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*)[^<>]*",
+    re.S | re.I,
+)
+_NEVER_NESTED = frozenset(
+    "a area base body br col dd dt embed form frame head hr html img input li link meta option p "
+    "param source tbody td th tr track wbr".split()
+)
+
+
+def check_nesting(text: str) -> None:
+    if _may_be_too_nested(text) and _is_too_nested(text):
+        raise FaultError("too-nested", f"Elements are nested over {MAX_NESTING:,} levels deep.")
+
+
+def _may_be_too_nested(text: str) -> bool:
+    """Opening less closing tags, counted at the speed of a memory scan."""
+    if len(text) < 3 * MAX_NESTING or text.count("<") < MAX_NESTING:
+        return False
+    depth = 0
+    for start in range(0, len(text), _STRIDE):
+        end = start + _STRIDE
+        depth = max(0, depth + text.count("<", start, end) - 2 * text.count("</", start, end))
+        if depth > MAX_NESTING:
+            return True
+    return False
+
+
+def _is_too_nested(text: str) -> bool:
+    """An estimate from the tags: the parser's own time grows with depth times elements."""
+    stack: list[str] = []
+    open_now: Counter[str] = Counter()
+    for tag in _TAG.finditer(text):
+        name = (tag[3] or "").lower()
+        if not name or tag[0].endswith("/"):
+            continue
+        if tag[2]:
+            while open_now[name]:
+                open_now[closed := stack.pop()] -= 1
+                if closed == name:
+                    break
+        elif name not in _NEVER_NESTED:
+            stack.append(name)
+            open_now[name] += 1
+            if len(stack) > MAX_NESTING:
+                return True
+    return False
