@@ -24,9 +24,9 @@ class Reader:
             if is_stylesheet(exchange):
                 row.links = await run(read_stylesheet, document)
             elif only_anchors:
-                row.anchors = await run(read_anchors, document, self.options)
+                row.anchors = await run(read_anchors, document, options=self.options)
             else:
-                fields, bulk, references = await run(read_packed, document, self.options)
+                fields, bulk, references = await run(read_packed, document, options=self.options)
                 vars(row).update(fields)
                 row.pack(bulk, references)
                 if exchange.rendering:
@@ -47,13 +47,13 @@ class Reader:
         if not may_be_script_shell(exchange.body or b""):
             return False
         try:
-            return await self.pool.run(needs_scripts, Document.of(exchange), self.options)
+            return await self.pool.run(needs_scripts, Document.of(exchange), options=self.options)
         except FaultError:
             return False  # its row will say why
 
     async def _add_rendering(self, row: Row, document: Document, rendering: Rendering) -> None:
         row.rendered = rendering.html is not None
-        served = await self.pool.run(served_fields, document, self.options) if row.rendered else {}
+        served = await self.pool.run(served_fields, document, options=self.options) if row.rendered else {}
         row.scripts = account_of(rendering, served, vars(row))
         links = row.links or []
         if (url := rendering.went_to) and not any(link["url"] == url for link in links):
@@ -63,4 +63,4 @@ class Reader:
             ]
 
     async def has_title(self, start: Exchange) -> bool:
-        return await self.pool.run(has_title_and_description, Document.of(start), self.options)
+        return await self.pool.run(has_title_and_description, Document.of(start), options=self.options)

@@ -16,6 +16,9 @@ from .scope import Scope
 _STYLESHEET = re.compile(r"[^?]*\.css(?:\?|$)", re.I)
 # Cloudflare's script turns these into mail addresses. Requested as they stand, they give 404.
 _DISGUISED_MAIL = "/cdn-cgi/l/email-protection"
+_REMEMBERED_URLS = 16384
+
+_Use = tuple[Distance, str]  # of an asset, by the page at that URL
 
 
 class Place(Enum):
@@ -40,7 +43,8 @@ class Router:
         self.starts_may_redirect = folder is None
         self.listed: set[str] = set()  # by the sitemaps
         self._start_targets: set[str] = set()
-        self.place_of = lru_cache(maxsize=16384)(self._place_of)
+        self.place_of = lru_cache(maxsize=_REMEMBERED_URLS)(self._place_of)
+        self._nearest_use: dict[str, _Use] = {}
         self.too_deep: set[str] = set()  # unless a shorter way to them turns up
         self.met_own_site_out_of_scope = False
         self.nofollow_pages: set[str] = set()
@@ -53,6 +57,7 @@ class Router:
             self._start_targets.add(url)
             self.scope.add(url)
             self.place_of.cache_clear()
+            self._nearest_use.clear()
 
     def seeds(self) -> list[Visit]:
         seeds = [self._page(url, START, None) for url in self.starts]
@@ -86,13 +91,23 @@ class Router:
                 self.too_deep.add(url)
             elif place is Place.CRAWLED:
                 yield Visit(url, Kind.PAGE, distance, row.url, self._page_stage)
-        for url in [url for url in (*assets, *images) if url not in finished]:
-            yield from self._asset(url, distance, row.url)
+        for url in self._nearest_so_far([*assets, *images], (distance, row.url)):
+            if url not in finished:
+                yield from self._asset(url, distance, row.url)
         for url in [url for url in alternates if url not in finished]:
             if place_of(url) is Place.CRAWLED and self._within_depth(UNLINKED):
                 yield Visit(url, Kind.PAGE, UNLINKED, row.url, Stage.PAGES)
             else:
                 yield from self._asset(url, UNLINKED, row.url)
+
+    def _nearest_so_far(self, assets: list[str], use: _Use) -> list[str]:
+        """Every page names the same assets, and only the nearest use of each counts."""
+        nearest = self._nearest_use
+        if len(nearest) > _REMEMBERED_URLS:
+            nearest.clear()
+        assets = [url for url in assets if not nearest.get(url, use) < use]
+        nearest.update(dict.fromkeys(assets, use))
+        return assets
 
     def _asset(self, url: str, distance: Distance, referrer: str) -> Iterator[Visit]:
         place = self.place_of(url)

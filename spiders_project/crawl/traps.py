@@ -147,8 +147,10 @@ class _CatchAll:
         """`teas/` if this is …/teas/ and links to …/teas/teas/."""
         segments = row.url.partition("?")[0].split("/")
         folder, links = "/".join(segments[:-1]), row.references().pages
-        endings = ("/".join(segments[-length:]) for length in (2, 3) if length < len(segments) - 2)
-        return next((ending for ending in endings if f"{folder}/{ending}" in links), None)
+        for length in range(2, min(4, len(segments) - 2)):
+            if f"{folder}/{(ending := '/'.join(segments[-length:]))}" in links:
+                return ending
+        return None
 
 
 class _Filters:

@@ -4,7 +4,7 @@ The scheduler has already applied the limits on concurrency that Scrapy's downlo
 """
 import asyncio
 from inspect import isawaitable
-from typing import Any
+from typing import Any, Coroutine
 
 from scrapy import Request, Spider, signals
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
@@ -23,10 +23,18 @@ from .access import fetching_crawl_of
 from .failures import error_for
 from .signals import LeanSignals
 
+_SIGNALS = (
+    signals.request_reached_downloader,
+    signals.headers_received,
+    signals.bytes_received,
+    signals.response_downloaded,
+    signals.request_left_downloader,
+)
+
 
 class TaskDownloader:
     def __init__(self, crawler: Crawler) -> None:
-        self.active: dict[Fetch, asyncio.Task[Fetch | Answer | None]] = {}
+        self.active: dict[Fetch, asyncio.Task[Any]] = {}
         self.middleware = DownloaderMiddlewareManager.from_crawler(crawler)
         self._crawl = fetching_crawl_of(crawler)
         self._spider: Spider = crawler.spider
@@ -43,20 +51,28 @@ class TaskDownloader:
         ]
 
     def fetch(self, request: Request, spider: Spider) -> "Deferred[Fetch | Answer]":
+        """Scrapy's interface, for a request that does not come from the scheduler."""
         result: Deferred[Fetch | Answer] = Deferred()
         fetch = Fetch.of(request)
 
         def deliver(task: "asyncio.Task[Fetch | Answer | None]") -> None:
-            del self.active[fetch]
-            self._crawl.hosts.release(fetch)
+            self.release(fetch)
             if task.cancelled() or (outcome := task.result()) is None:
                 result.errback(IgnoreRequest())
             else:
                 result.callback(outcome)
 
-        self.active[fetch] = task = self._loop.create_task(self._fetch_or_fail(fetch))
-        task.add_done_callback(deliver)
+        self.start(fetch, self.outcome_of(fetch)).add_done_callback(deliver)
         return result
+
+    def start(self, request: Fetch, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        """The task can be abandoned until the request is released."""
+        self.active[request] = task = self._loop.create_task(work)
+        return task
+
+    def release(self, request: Fetch) -> None:
+        if self.active.pop(request, None):
+            self._crawl.hosts.release(request)
 
     def needs_backout(self) -> bool:
         return False
@@ -66,8 +82,8 @@ class TaskDownloader:
         for task in self.active.values():
             task.cancel()
 
-    async def _fetch_or_fail(self, request: Fetch) -> Fetch | Answer | None:
-        """An error that is not the URL's own stops the crawl, and is never a row."""
+    async def outcome_of(self, request: Fetch) -> Fetch | Answer | None:
+        """An error that is not the URL's own stops the crawl, and gives None."""
         try:
             return None if self._crawl.is_stopping else await self._fetch(request)
         except IgnoreRequest as refusal:
@@ -109,16 +125,11 @@ class TaskDownloader:
         return _as_visited(result)
 
     async def _download(self, request: Fetch) -> Fetch | Answer:
-        crawl, count, send, spider = (
-            self._crawl,
-            self._count,
-            self._signals.send_catch_log,
-            self._spider,
-        )
-        listens = self._signals.has_receivers
-        if listens(signals.headers_received) or listens(signals.bytes_received):
+        crawl, count, spider = self._crawl, self._count, self._spider
+        send, is_watched = self._signals.send_catch_log, self._signals.has_receivers(*_SIGNALS)
+        if is_watched:
             crawl.http.watcher = self._watch
-        send(signals.request_reached_downloader, request=request, spider=spider)
+            send(signals.request_reached_downloader, request=request, spider=spider)
         count("downloader/request_count")
         count(f"downloader/request_method_count/{request.method}")
         exchange = await crawl.transport.exchange(request)
@@ -128,8 +139,10 @@ class TaskDownloader:
             count("downloader/response_count")
             count(f"downloader/response_status_count/{exchange.status}")
             count("downloader/response_bytes", len(exchange.head) + len(answer.body))
-            send(signals.response_downloaded, response=answer, request=request, spider=spider)
-        send(signals.request_left_downloader, request=request, spider=spider)
+        if is_watched:
+            if exchange.status:
+                send(signals.response_downloaded, response=answer, request=request, spider=spider)
+            send(signals.request_left_downloader, request=request, spider=spider)
         if exchange.fault:
             count("downloader/exception_count")
             count(f"downloader/exception_type_count/{exchange.fault.reason}")

@@ -19,6 +19,8 @@ from ..errors import UserError
 from ..storage.rows import keep_whole_lines
 from .access import crawl_of
 
+_BUFFER_BYTES = 128 * 1024  # with the usual size, nearly every row would be a system call
+
 
 class PathStorage(FileFeedStorage):
     """Scrapy's own reads a path as a URL, so that `C# links.csv` would overwrite `C`."""
@@ -48,7 +50,7 @@ class PathStorage(FileFeedStorage):
                     os.truncate(path, start)
             elif is_resumed and size:
                 return _WithoutRepeats(path)
-        return super().open(spider)
+        return BufferedWriter(super().open(spider).detach(), _BUFFER_BYTES)
 
 
 class _Draft(BufferedWriter):
@@ -57,7 +59,7 @@ class _Draft(BufferedWriter):
     def __init__(self, target: Path, crawl: Crawl) -> None:
         self.target, self._result = str(target), crawl.result
         self._draft: Path | None = target.with_name(f".{target.name}.{os.getpid()}.part")
-        super().__init__(FileIO(str(self._draft), "w"))
+        super().__init__(FileIO(str(self._draft), "w"), _BUFFER_BYTES)
         shutil.copymode(target, self._draft)
 
     def write(self, data: Any) -> int:

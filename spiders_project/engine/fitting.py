@@ -1,12 +1,14 @@
 """Scrapy's engine, fitted to a crawl. It works in any Crawler, and so in CrawlerProcess too."""
 import asyncio
+from functools import partial
 from typing import Any, Callable, Iterable
 
 from scrapy import Request, Spider, signals
-from scrapy.core.engine import ExecutionEngine
+from scrapy.core.engine import ExecutionEngine, logger
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 from scrapy.utils.defer import deferred_to_future
+from scrapy.utils.log import logformatter_adapter
 from twisted.internet.defer import Deferred
 
 from ..crawl.run import Crawl, Stopped
@@ -83,6 +85,39 @@ class _Engine(ExecutionEngine):
                 self.downloader.close()
         closed: Deferred[Any] = super().close_spider(spider, reason)
         return closed
+
+    def _next_request_from_scheduler(self) -> "asyncio.Task[None] | None":
+        """One task takes a request all the way. Scrapy's chain of Deferreds costs a third more."""
+        request: Fetch | None = self.slot.scheduler.next_request()
+        if request is None:
+            return None
+        self.slot.add_request(request)
+        task: asyncio.Task[None] = self.downloader.start(request, self._serve(request))
+        task.add_done_callback(partial(self._finish, request))
+        return task
+
+    async def _serve(self, request: Fetch) -> None:
+        outcome = await self.downloader.outcome_of(request)
+        self.downloader.release(request)
+        if outcome is None or self._crawl.is_stopping:
+            return
+        if isinstance(outcome, Fetch):
+            self.crawl(outcome)
+            return
+        if line := self.logformatter.crawled(request, outcome, self.spider):
+            logger.log(*logformatter_adapter(line), extra={"spider": self.spider})
+        self.signals.send_catch_log(
+            signals.response_received, response=outcome, request=request, spider=self.spider
+        )
+        self.wake()
+        await self.scraper.scrape(outcome)
+
+    def _finish(self, request: Fetch, task: "asyncio.Task[None]") -> None:
+        self.downloader.release(request)  # if it was abandoned
+        if not task.cancelled() and (error := task.exception()):
+            self._crawl.fail(error)
+        self.slot.remove_request(request)
+        self.wake()
 
     def _start_crawl(self) -> None:
         self.slot.nextcall.cancel()

@@ -9,6 +9,7 @@ from scrapy import Spider
 from scrapy.core.scraper import Scraper
 from scrapy.exceptions import CloseSpider, DropItem
 from scrapy.http import Response
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.utils.defer import deferred_from_coro, deferred_to_future
 from scrapy.utils.spider import iterate_spider_output
 from twisted.internet.defer import Deferred, fail, maybeDeferred
@@ -47,12 +48,18 @@ class RowScraper(Scraper):
     def close_spider(self, spider: Spider) -> Any:
         return deferred_from_coro(self._close(spider))
 
-    def _scrape(self, result: Answer | Failure, request: Fetch, spider: Spider) -> Any:
-        if isinstance(result, Failure):  # it was abandoned at a stop
-            return deferred_from_coro(asyncio.sleep(0))
-        if request.visit is None and (error := error_for_errback(result, spider)):
-            return super()._scrape(Failure(error), request, spider)
-        return Deferred.fromFuture(asyncio.ensure_future(self._answer(result, request, spider)))
+    async def scrape(self, answer: Answer) -> None:
+        request, spider, slot = answer.fetch, self.crawler.spider, self.slot
+        slot.active.add(request)
+        slot.active_size += max(len(answer.body), slot.MIN_RESPONSE_SIZE)
+        try:
+            if request.visit is None and (error := error_for_errback(answer, spider)):
+                await deferred_to_future(self._scrape(Failure(error), request, spider))
+            else:
+                await self._answer(answer, request, spider)
+        finally:
+            slot.finish_response(answer, request)
+            self._check_if_closing(spider)
 
     async def _answer(self, answer: Answer, request: Fetch, spider: Spider) -> None:
         crawl = self._crawl
@@ -107,6 +114,26 @@ class RowScraper(Scraper):
         else:
             output = call()
         return await deferred_to_future(output) if isinstance(output, Deferred) else output
+
+    def _process_spidermw_output(
+        self, output: Any, request: Fetch, response: Response, spider: Spider
+    ) -> Any:
+        """A row needs a Deferred only once a pipeline returns something else."""
+        if type(output) is not Row or type(self.itemproc) is not ItemPipelineManager:
+            return super()._process_spidermw_output(output, request, response, spider)
+        self.slot.itemproc_size += 1
+        steps = iter(self.itemproc.methods["process_item"])
+        for step in steps:
+            try:
+                result = step.__wrapped__(output, spider)
+            except Exception:
+                result = Failure()
+            if result is not output:
+                rest = maybeDeferred(deferred_from_coro, result)
+                for step in steps:
+                    rest.addCallback(step, spider)
+                return rest.addBoth(self._itemproc_finished, output, response, spider)
+        return self._itemproc_finished(output, output, response, spider)
 
     def _itemproc_finished(self, output: Any, item: Any, response: Response, spider: Spider) -> Any:
         stats = self.crawler.stats

@@ -14,9 +14,10 @@ class LeanSignals:
         self._manager = manager
         self._sender_id = id(manager.sender)
 
-    def has_receivers(self, signal: object) -> bool:
+    def has_receivers(self, *signals: object) -> bool:
         connections = dispatcher.connections
-        return signal in connections.get(self._sender_id, ()) or _ANY_SENDER in connections
+        heard = connections.get(self._sender_id, {})
+        return not heard.keys().isdisjoint(signals) or _ANY_SENDER in connections
 
     def send_catch_log(self, signal: object, **values: Any) -> Any:
         return self._manager.send_catch_log(signal, **values) if self.has_receivers(signal) else []

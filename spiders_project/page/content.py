@@ -36,7 +36,7 @@ def content_text(page: Page, types: str) -> str:
         return ""
     types = types.lower()  # shops often call a product an article too
     is_article = ("article" in types or "posting" in types) and "product" not in types
-    mains = [*page.tree.tags("main"), *body.css("[role=main]:not(main)")][:_MOST_LOOKED_INTO]
+    mains = (page.tree.tags("main") or body.css("[role=main]"))[:_MOST_LOOKED_INTO]
     if len(mains) > 1:
         mains.sort(key=lambda main: ("hidden" in main.attrs, -len(text_of(main))))
     text = _Content(mains[0], is_article).text() if mains else ""
@@ -45,7 +45,7 @@ def content_text(page: Page, types: str) -> str:
 
 class _Content:
     def __init__(self, root: Node, is_article: bool) -> None:
-        self._passages, boxes, self._headline = outline_of(root, marks_links=is_article)
+        self._passages, boxes, self._headline = outline_of(root, is_article, skips_menus=True)
         self._is_article = is_article
         self._looks_left = _MOST_LOOKED_INTO
         self._before = [0, *accumulate(map(len, map(str.strip, self._passages)))]

@@ -66,19 +66,24 @@ class Page:
         self.url, self.body, self.headers, self.is_partial, dom = document
         self.options = options
         self.is_rendered = dom is not None
-        self.source, self.choice = decode_page(
-            self.body, document.content_type, options.encoding, url=self.url
-        )
+        content_type = document.content_type
+        text, self.choice = decode_page(self.body, content_type, options.encoding, url=self.url)
         if dom is not None:
-            self.source = dom
-        elif "xhtml+xml" in document.content_type.lower():
-            self.source = _SELF_CLOSED.sub(r"<\1\2></\1>", self.source)
+            text = dom
+        elif "xhtml+xml" in content_type.lower():
+            text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+        # As the parser takes it. One emoji would make a string four times this size.
+        self.utf8 = text.encode(errors="replace")
         self.fields: Fields = {}  # what the extractors before this one have found
+
+    @cached_property
+    def source(self) -> str:
+        return self.utf8.decode()
 
     @cached_property
     def tree(self) -> Tree:
         """selectolax's lexbor tree, built as a browser builds it."""
-        return parse(self.source)
+        return parse(self.utf8)
 
     @cached_property
     def metas(self) -> list[Meta]:
@@ -102,7 +107,7 @@ class Page:
 
     @cached_property
     def is_script_shell(self) -> bool:
-        return not self.is_rendered and is_script_shell(self.tree, self.source, self.anchors)
+        return not self.is_rendered and is_script_shell(self.tree, self.utf8, self.anchors)
 
     @cached_property
     def base(self) -> str:

@@ -10,9 +10,8 @@ _Normaliser = Callable[[Any], Any]
 
 
 def normalise_fields(fields: dict[str, Any]) -> None:
-    for name, normaliser in _NORMALISERS.items():
-        if fields.get(name):
-            fields[name] = normaliser(fields[name])
+    for name in filter(fields.get, _NORMALISERS):
+        fields[name] = _NORMALISERS[name](fields[name])
 
 
 def _normaliser_of(kind: Any) -> _Normaliser | None:

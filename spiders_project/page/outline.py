@@ -13,6 +13,7 @@ _BOXES = tag_ids(
     "div ul section nav table form header footer aside article main figure figcaption dialog"
     " button blockquote".split()
 )
+_MENUS = tag_ids(["nav", "footer"])
 _LINES = BLOCKS | tag_ids(["img", "center"]) | _BOXES
 # Ruby readings are left out too: they would stand in the middle of their words.
 _UNSEEN = {COMMENT} | tag_ids(
@@ -36,7 +37,7 @@ class Outline(NamedTuple):
     headline: int | None  # the passage with the first h1
 
 
-def outline_of(root: Node, marks_links: bool = False) -> Outline:
+def outline_of(root: Node, marks_links: bool = False, skips_menus: bool = False) -> Outline:
     """Most nodes are inside a paragraph, so the text of a plain one is taken in one step."""
     may_be_hidden = set(map(id_of, root.css("[hidden]"))) - _BOXES
     marked = ANCHOR if marks_links else None
@@ -56,6 +57,9 @@ def outline_of(root: Node, marks_links: bool = False) -> Outline:
                 continue
             ending: Box | str = ""
             if kind in _BOXES:
+                if skips_menus and kind in _MENUS and _H1 not in map(id_of, node.traverse()):
+                    add(LINE_END)
+                    continue
                 cuts += 1
                 add(_CUT)
                 boxes.append(ending := Box(node, cuts, cuts))

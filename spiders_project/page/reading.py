@@ -26,7 +26,7 @@ def read_page(document: Document, options: Options) -> Fields:
     if page.is_partial:
         fields.update(links=None, images=None)
     else:
-        shown = page.source.encode(errors="replace") if page.is_rendered else page.body
+        shown = page.utf8 if page.is_rendered else page.body
         fields["content_hash"] = hashlib.sha256(shown).hexdigest()
     for extractor in extractors_for(options):
         if extractor.reads_partial or not page.is_partial:
@@ -54,7 +54,7 @@ def read_anchors(document: Document, options: Options) -> list[str] | None:
 def has_title_and_description(document: Document, options: Options) -> bool:
     """Whether the start of a page already gives the title and description that all of it would."""
     page = Page(document, options)
-    page.source += _END_MARK
+    page.utf8 += _END_MARK.encode()
     found = titles(page)
     title, description = found["title"], found["description"]
     if title is None or _END_MARK in title:

@@ -9,7 +9,6 @@ _UNSEEN = tag_ids(["script", "style", "noscript", "template", "title"])
 _AROUND_CONTENT = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _ENOUGH_TAGS = {b"</p>": 8, b"</a>": 40}
 _MOUNT_POINTS = "root app __next __nuxt ___gatsby svelte main-app react-root app-root".split()
-_ANGULAR = ("<app-root", "ng-view", "ui-view")
 _CONTENT = "a[href], h1, img, form, iframe, video, meta[http-equiv=refresh i]"
 
 
@@ -20,15 +19,15 @@ def may_be_script_shell(body: bytes) -> bool:
     return b"<script" in body or b"<SCRIPT" in body or b"<\0s\0c\0r" in body
 
 
-def is_script_shell(tree: Tree, source: str, ids: Container[str]) -> bool:
+def is_script_shell(tree: Tree, source: bytes, ids: Container[str]) -> bool:
     """Whether it has scripts, and next to nothing to read or follow without them."""
     if len(tree.tags("a")) >= _ENOUGH_TAGS[b"</a>"]:
         return False
     if tree.body is None or not any(map(_runs, tree.tags("script"))):
         return False
     mount_points = [f"#{name}" for name in _MOUNT_POINTS if name in ids]
-    if not mount_points and any(mark in source for mark in _ANGULAR):
-        mount_points = ["app-root", "[ng-view]", "[ui-view]"]
+    if not mount_points and (b"<app-root" in source or b"-view" in source):
+        mount_points = ["app-root", "[ng-view]", "[ui-view]"]  # Angular's
     if mount_points and any(map(_is_empty, tree.css(", ".join(mount_points)))):
         around = sum(len(" ".join(node.text().split())) for node in tree.css(_AROUND_CONTENT))
         return not _has_text(tree.body, min(around + _ENOUGH_TEXT, 10 * _ENOUGH_TEXT))
@@ -40,8 +39,8 @@ def is_script_shell(tree: Tree, source: str, ids: Container[str]) -> bool:
 
 def _has_text(body: Node, enough: int) -> bool:
     for node in body.traverse(include_text=True):
-        if node.tag_id == TEXT and node.parent.tag_id not in _UNSEEN:
-            if (enough := enough - len(text_of(node).strip())) <= 0:
+        if node.tag_id == TEXT and (text := text_of(node).strip()):
+            if node.parent.tag_id not in _UNSEEN and (enough := enough - len(text)) <= 0:
                 return True
     return False
 

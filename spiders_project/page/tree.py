@@ -12,19 +12,16 @@ from .nesting import check_nesting
 # selectolax's type stubs leave out most of its lexbor interface.
 Node = Any
 Attributes = dict[str, str | None]
-
-
-def _probe(html: str) -> Any:
-    return LexborHTMLParser(html)
+_lexbor: Any = LexborHTMLParser
 
 
 def tag_ids(names: Iterable[str]) -> frozenset[int]:
     """lexbor's numbers for HTML's own tags, which are quicker to get than their names."""
     parents = dict.fromkeys(("caption", "tr", "td", "th"), "<table>")
-    return frozenset(_probe(f"{parents.get(n, '')}<{n}>").tags(n)[0].tag_id for n in names)
+    return frozenset(_lexbor(f"{parents.get(n, '')}<{n}>").tags(n)[0].tag_id for n in names)
 
 
-TEXT, COMMENT = (node.tag_id for node in _probe("a<!---->").body.iter(include_text=True))
+TEXT, COMMENT = (node.tag_id for node in _lexbor("a<!---->").body.iter(include_text=True))
 [ANCHOR], [_IMAGE] = tag_ids(["a"]), tag_ids(["img"])
 BLOCKS = tag_ids(
     "address article aside blockquote br button caption dd details div dl dt figcaption figure "
@@ -38,7 +35,7 @@ _LINKING = frozenset(
     " style use image feimage feImage".split()
 )
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
-_INDEXED = _LINKING | _HEADINGS | {"title", "base", "template", "form", "main"}
+_INDEXED = _LINKING | _HEADINGS | {"a", "title", "base", "template", "form", "main"}
 _PASSED_OVER: set[int] = set()  # the numbers of the other tags, as they are met
 _FIXED_IDS = 256  # beyond these, a tag's number holds only within its page
 _CODE = tag_ids(["script", "style"])
@@ -56,8 +53,8 @@ class Index(NamedTuple):
 class Tree:
     """selectolax's lexbor tree, with an index that is made in one pass."""
 
-    def __init__(self, text: str) -> None:
-        parsed: Any = LexborHTMLParser(text)
+    def __init__(self, utf8: bytes) -> None:
+        parsed = _lexbor(utf8)
         self.root, self.head, self.body = parsed.root, parsed.head, parsed.body
         self.css, self.css_first, self._find_tags = parsed.css, parsed.css_first, parsed.tags
 
@@ -67,10 +64,11 @@ class Tree:
     @cached_property
     def index(self) -> Index:
         linking, headings, by_name = index = Index([], [], defaultdict(list))
-        passed_over = _PASSED_OVER
+        passed_over, anchors = _PASSED_OVER, by_name["a"]
         for node in [node for node in self.root.traverse() if node.tag_id not in passed_over]:
             if node.tag_id == ANCHOR:
                 linking.append(node)
+                anchors.append(node)
             elif (name := node.tag) in _INDEXED:
                 by_name[name].append(node)
                 if name in _LINKING:
@@ -82,10 +80,11 @@ class Tree:
         return index
 
 
-def parse(text: str) -> Tree:
-    """Raises FaultError for a page that is nested too deeply."""
-    check_nesting(text)
-    return Tree(text)
+def parse(html: str | bytes) -> Tree:
+    """Bytes must be UTF-8. Raises FaultError for a page that is nested too deeply."""
+    utf8 = html.encode(errors="replace") if isinstance(html, str) else html
+    check_nesting(utf8)
+    return Tree(utf8)
 
 
 def text_of(node: Node) -> str:

@@ -3,7 +3,8 @@ from base64 import b64decode, b64encode
 from bisect import bisect_left
 from contextlib import suppress
 from itertools import repeat
-from operator import eq
+from operator import eq, itemgetter
+from struct import Struct
 from typing import Iterable, Iterator
 from zlib import crc32
 
@@ -14,7 +15,8 @@ ALIKE = 0.85
 # only the pieces that it touches, and no script needs to be split into words.
 _CUTS = b"dy.,7" + bytes(range(0x84, 0xC0, 13))
 _TO_CUTS = bytes.maketrans(_CUTS, bytes(len(_CUTS)))
-_STARTS = [float(start) for start in range(0, 2**32, 2**32 // SIZE)]
+_STARTS = tuple(range(0, 2**32, 2**32 // SIZE))
+_LITTLE_ENDIAN = Struct(f"<{SIZE}I")
 _BANDS = 8
 _MOST_COMPARED = 8  # in one band, so that the time stays linear
 
@@ -22,10 +24,9 @@ _MOST_COMPARED = 8  # in one band, so that the time stays linear
 def sketch_of(text: bytes) -> str:
     """For each of SIZE ranges of hashes, the last byte of the least hash among the pieces."""
     pieces = set(text.translate(_TO_CUTS).split(b"\0"))
-    hashes = sorted(map(float, map(crc32, pieces)))  # floats compare quicker than large integers
-    places = list(map(bisect_left, repeat(hashes), _STARTS))
-    hashes.append(hashes[0])
-    return b64encode(bytes([int(hashes[place]) & 255 for place in places])).decode()
+    hashes = sorted(map(crc32, pieces), key=float)  # floats compare quicker than large integers
+    least = itemgetter(*map(bisect_left, repeat(hashes), _STARTS))
+    return b64encode(_LITTLE_ENDIAN.pack(*least(hashes + hashes[:1]))[::4]).decode()
 
 
 def likeness(one: str | None, other: str | None) -> float:

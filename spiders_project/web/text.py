@@ -24,6 +24,8 @@ def has_normal_characters(text: str) -> bool:
 
 
 def normalise(text: str) -> str:
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip(" ")
     if has_normal_characters(text):
         return collapse(text)
     parts = _COMPATIBILITY_IDEOGRAPHS.split(collapse(_CONTROLS.sub("", text)))

@@ -78,6 +78,7 @@ def origin_of(url: str) -> Origin | None:
     return _origin_at(url[: url.find("/", 8) + 1])  # the slash after `https://` and the host
 
 
+@lru_cache(maxsize=4096)
 def site_of(origin: Origin) -> tuple[str, int | None]:
     """The same for a site's `www.` and http or https twins."""
     port = None if origin.port == DEFAULT_PORTS[origin.scheme] else origin.port
@@ -86,8 +87,7 @@ def site_of(origin: Origin) -> tuple[str, int | None]:
 
 def host_name(url: str) -> str:
     """The host with any unusual port: what delays and limits on concurrency apply to."""
-    origin = origin_of(url)
-    return origin.authority if origin else ""
+    return _host_name_at(url[: url.find("/", 8) + 1])
 
 
 def target_of(url: str) -> str:
@@ -120,6 +120,12 @@ def _split_base(base: str) -> tuple[str, ...]:
 def _origin_at(root: str) -> Origin | None:
     found = _ROOT.match(root)
     return _origin(*found.groups()) if found else None
+
+
+@lru_cache(maxsize=4096)
+def _host_name_at(root: str) -> str:
+    origin = _origin_at(root)
+    return origin.authority if origin else ""
 
 
 def _origin(scheme: str, authority: str) -> Origin | None:

@@ -8,7 +8,7 @@ _LONGEST = 500
 
 @extractor("headings", "markup", when=in_audits)
 def headings(page: Page) -> Fields:
-    found, left = [], 2 * len(page.source)
+    found, left = [], 2 * len(page.utf8)
     for node in page.tree.index.headings:
         label = label_of(node)
         found.append((int(node.tag[1]), label[:_LONGEST]))

@@ -1,5 +1,4 @@
 """A page's links, assets and images, in page order."""
-import re
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
@@ -14,11 +13,12 @@ from ..elements import IMAGE, Named, backgrounds_of, in_refresh, named_by
 from ..elements import optional_text, relations_of
 from ..extraction import Fields, Page, extractor
 from ..hrefs import SPACE, Hrefs, Reach
-from ..tree import ANCHOR, Node, Tree, label_of, parse, text_of
+from ..tree import ANCHOR, Node, Tree, label_of, parse, tag_ids, text_of
 
+_ANCHORS = tag_ids(["a", "area"])
+_SELF_CONTAINED = tag_ids(["link", "meta", "script", "img"])
 _WITH_BACKGROUNDS = ("[style]", "[background]")
 _WITH_LAZY_BACKGROUNDS = ("[data-bg]", "[data-background-image]")
-_MAY_HAVE_SESSION_ID = re.compile("[?;(]").search
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 1000
 
 _Key = tuple[Any, ...]  # an entry's values
@@ -60,8 +60,14 @@ class _Collector:
         # lexbor crashes when asked for the markup of an SVG or MathML template.
         has_markup = not tree.tags("template")
         for node in tree.index.linking:
-            if node.tag_id != ANCHOR and (tag := node.tag) != "area":
-                self._collect_element(node, tag, is_nested)
+            if (kind := node.tag_id) in _SELF_CONTAINED and not node.first_child:
+                markup = node.html
+                entries = in_folder(markup) or in_site(markup) or self._read_element(node, markup)
+                links.update(entries[0])
+                self.images.update(entries[1])
+                continue
+            if kind not in _ANCHORS:
+                self._collect_from(node, node.tag, is_nested)
                 continue
             markup = node.html if has_markup else ""
             anchor = in_folder(markup) or in_site(markup) or self._read_anchor(node, markup)
@@ -75,7 +81,7 @@ class _Collector:
                 continue
             if to_fragment:
                 to_fragments.setdefault(to_fragment["url"], to_fragment)
-        is_lazy = "data-b" in self._page.source
+        is_lazy = b"data-b" in self._page.utf8
         # One at a time is quicker than all in one.
         for selector in _WITH_BACKGROUNDS + _WITH_LAZY_BACKGROUNDS * is_lazy:
             for node in tree.css(selector):
@@ -84,21 +90,19 @@ class _Collector:
     def add(self, named: Named) -> None:
         self._resolve(named, (self.links, self.images))
 
-    def _collect_element(self, node: Node, tag: str, is_nested: bool) -> None:
+    def _collect_from(self, node: Node, tag: str, is_nested: bool) -> None:
         if tag == "noframes":
-            if not is_nested:  # the parser keeps its content as text
-                self.collect(parse(text_of(node)), is_nested=True)
-        elif node.first_child or tag == "source":  # the latter has its alt text from beside it
-            self.add(named_by(node, tag))
+            inner = text_of(node)  # the parser keeps its content as text
         else:
-            markup = node.html
-            if not (entries := self._in_folder.get(markup) or self._in_site.get(markup)):
-                entries = {}, {}
-                self._remember(markup, entries, self._resolve(named_by(node, tag), entries))
-            self.links.update(entries[0])
-            self.images.update(entries[1])
-        if tag == "iframe" and not is_nested and node.attrs.get("srcdoc"):
-            self.collect(parse(node.attrs["srcdoc"]), is_nested=True)
+            self.add(named_by(node, tag))
+            inner = tag == "iframe" and node.attrs.get("srcdoc") or ""
+        if inner and not is_nested:
+            self.collect(parse(inner), is_nested=True)
+
+    def _read_element(self, node: Node, markup: str) -> _Entries:
+        entries: _Entries = {}, {}
+        self._remember(markup, entries, self._resolve(named_by(node, node.tag), entries))
+        return entries
 
     def _resolve(self, named: Named, into: _Entries) -> Reach:
         """Returns the least reach among the URLs."""
@@ -166,7 +170,7 @@ def _link(url: str, kind: str, text: str, title: str | None, nofollow: bool) -> 
 
 def _without_session_ids(found: Fields, page: Page) -> Fields:
     """Only in links to the page's own site: another site's parameters are its own affair."""
-    urls = list(filter(_MAY_HAVE_SESSION_ID, map(itemgetter("url"), found["links"])))
+    urls = [u for u in map(itemgetter("url"), found["links"]) if "?" in u or ";" in u or "(" in u]
     if not urls or not (home := origin_of(page.url)):
         return found
     own = [url for url in urls if (origin := origin_of(url)) and site_of(origin) == site_of(home)]

@@ -13,6 +13,7 @@ _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript|\Z)", re.I | re.S)
 _FOR_THE_HEAD = {"canonical", "hreflang", "description", "robots", "googlebot", "viewport"}
 _NAMED = ":is([aria-label], [aria-labelledby], [title])"
 _CANDIDATE = re.compile(r"([^\s,]\S*)(?:(?<=,)|[^,]*)", re.ASCII)
+_PLAIN_IMAGE = frozenset("src alt title class id style width height loading decoding".split())
 _MOST_EMPTY_LINKS, _MOST_SOURCES = 10, 20
 
 
@@ -106,7 +107,8 @@ def _srcsets(page: Page) -> _Seen:
     places = {image["url"]: str(place) for place, image in enumerate(images)}
     groups: dict[str, None] = {}
     for node in page.tree.tags("img"):
-        if len(written := dict.fromkeys(_urls_of(node))) > 1:
+        is_plain = _PLAIN_IMAGE.issuperset(node.attrs) and node.parent.tag != "picture"
+        if not is_plain and len(written := dict.fromkeys(_urls_of(node))) > 1:
             urls = map(page.resolve, written)
             groups[",".join(dict.fromkeys(places[url] for url in urls if url in places))] = None
     if several := [group for group in groups if "," in group]:

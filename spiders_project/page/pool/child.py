@@ -6,11 +6,14 @@ import signal
 import struct
 import sys
 from contextlib import suppress
+from functools import lru_cache
 
 from ...errors import UserError
 from ...items import Fault, FaultError
 from .. import reading  # noqa: F401 (loaded while the first request is still under way)
-from .wire import LENGTH, MAX_MEMORY, MAX_RESULT_BYTES, TOO_BIG, seconds_allowed
+from .wire import LENGTH, MAX_MEMORY, MAX_RESULT_BYTES, SIZES, TOO_BIG, seconds_allowed
+
+_READ_BYTES = 256 * 1024
 
 
 def serve() -> None:
@@ -18,16 +21,19 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly when the crawl is killed
+    gc.freeze()
     gc.set_threshold(20_000)
-    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    source, sink = open(sys.stdin.fileno(), "rb", _READ_BYTES), sys.stdout.buffer
+    unpickled = lru_cache(maxsize=32)(pickle.loads)
     with suppress(ConnectionError, struct.error, pickle.UnpicklingError, EOFError):
         while True:
-            (size,) = LENGTH.unpack(source.read(LENGTH.size))
-            function, arguments = pickle.loads(source.read(size))
+            task_size, size = SIZES.unpack(source.read(SIZES.size))
+            function, *options = unpickled(source.read(task_size))
+            values = pickle.loads(source.read(size))
             # The timer's signal ends this process, even inside the parser's C code.
             signal.setitimer(signal.ITIMER_PROF, seconds_allowed(size))
             try:
-                result = pickle.dumps(function(*arguments))
+                result = pickle.dumps(function(*values, **dict(options)))
             except FaultError as error:
                 result = pickle.dumps(error.fault)
             except UserError as error:

@@ -11,24 +11,29 @@ import subprocess
 import sys
 from collections import deque
 from contextlib import suppress
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Callable, TypeVar, cast
+from typing import Any, Callable, Hashable, TypeVar, cast
 
 from ...errors import UserError
 from ...items import Fault, FaultError
-from .wire import LENGTH, TOO_BIG
+from .wire import LENGTH, SIZES, TOO_BIG
 
 Result = TypeVar("Result")
-_Job = tuple[bytes, "asyncio.Future[Any]"]
+_Message = tuple[bytes, bytes]  # what to do, and to which values
+_Job = tuple[_Message, "asyncio.Future[Any]"]
 
 MOST_WORKERS = 4  # one crawl process cannot keep more busy
-_BUSY_BYTES, _SWAMPED_BYTES = 64 * 1024, 1024**2
+_BUSY_BYTES, _SWAMPED_BYTES, _HUGE_BYTES = 64 * 1024, 1024**2, 2 * 1024**2
+_OVERHEAD_BYTES = 4096  # the least page takes as long as so many more bytes would
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT)  # as when memory runs out in C code
 _MOST_DEATHS = 5
-_LONG_STREAK = 100
+_LONG_STREAK = 30
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
 # Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
+_pickled = lru_cache(maxsize=32)(pickle.dumps)
 
 
 class Pool:
@@ -42,16 +47,15 @@ class Pool:
     def backlog(self) -> int:
         return sum(len(worker.jobs) for worker in self._workers)
 
-    async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Raises FaultError if the function does, or if it passes the limits."""
-        worker = min(self._workers, key=_load)
-        self._busy_streak = self._busy_streak + 1 if worker.load > _BUSY_BYTES else 0
-        # A passing stall is not worth another process's memory.
-        swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
-        if swamped and len(self._workers) < self._most:
-            with suppress(OSError):  # those that there are will do
-                self._workers.append(worker := _Worker())
-        result = await worker.submit(pickle.dumps((function, arguments)))
+    async def run(self, function: Callable[..., Result], *values: Any, **options: Hashable) -> Result:
+        """Raises FaultError if the function does, or if it passes the limits.
+
+        The options are what many calls share, and so are pickled once.
+        """
+        task, data = _pickled((function, *options.items())), pickle.dumps(values)
+        # A tree takes twenty times its page's size, and a process keeps that memory.
+        worker = self._workers[0] if len(data) > _HUGE_BYTES else self._least_busy()
+        result = await worker.submit((SIZES.pack(len(task), len(data)) + task, data))
         if isinstance(result, Fault):
             raise FaultError(*result)
         if isinstance(result, UserError):
@@ -62,9 +66,19 @@ class Pool:
         for worker in self._workers:
             worker.close()
 
+    def _least_busy(self) -> "_Worker":
+        worker = min(self._workers, key=attrgetter("load"))
+        self._busy_streak = self._busy_streak + 1 if worker.load > _BUSY_BYTES else 0
+        # A passing stall is not worth another process's memory.
+        swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
+        if swamped and len(self._workers) < self._most:
+            with suppress(OSError):  # those that there are will do
+                self._workers.append(worker := _Worker())
+        return worker
 
-def _load(worker: "_Worker") -> int:
-    return worker.load
+
+def _weight(message: _Message) -> int:
+    return len(message[1]) + _OVERHEAD_BYTES
 
 
 class _Worker:
@@ -79,15 +93,14 @@ class _Worker:
         self._start()
         self._task = asyncio.get_event_loop().create_task(self._serve_or_fail())
 
-    def submit(self, message: bytes) -> "asyncio.Future[Any]":
-        message = LENGTH.pack(len(message)) + message
+    def submit(self, message: _Message) -> "asyncio.Future[Any]":
         future = self._task.get_loop().create_future()
         self.jobs.append((message, future))
-        self.load += len(message)
+        self.load += _weight(message)
         if self._failure:
             self._answer(self._failure)
         if self._writer and not self._writer.is_closing():
-            self._writer.write(message)
+            self._writer.writelines(message)
         return future
 
     def close(self) -> None:
@@ -97,6 +110,8 @@ class _Worker:
 
     def _start(self) -> None:
         self._socket, theirs = socket.socketpair()
+        for end in self._socket, theirs:
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SWAMPED_BYTES)
         with theirs:
             self._process = subprocess.Popen(
                 python_command(f"{__package__}.child", isolated=True),
@@ -119,7 +134,7 @@ class _Worker:
         while True:
             results = _Results(self._answer)
             writer: Any = (await loop.create_unix_connection(lambda: results, sock=self._socket))[0]
-            writer.writelines([message for message, _ in self.jobs])
+            writer.writelines([part for message, _ in self.jobs for part in message])
             self._writer = writer
             await results.ended
             self._writer = None
@@ -139,7 +154,7 @@ class _Worker:
     def _answer(self, result: Any) -> None:
         message, future = self.jobs.popleft()
         self._deaths = 0
-        self.load -= len(message)
+        self.load -= _weight(message)
         if not future.done():
             future.set_result(result)
 

@@ -54,13 +54,12 @@ class HttpTransport:
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT") or math.inf
         self._patience = min(_MACHINE_PATIENCE, settings.getfloat("HOST_PATIENCE"))
         self._receiver = Receiver(settings)
-        self._headers = {
-            b"User-Agent": (settings["USER_AGENT"] or "").encode(),
-            b"Accept": b"text/html,application/xhtml+xml,*/*;q=0.8",
-            b"Accept-Encoding": OFFERED.encode()
-            if settings.getbool("COMPRESSION_ENABLED")
-            else b"identity",
-        }
+        encodings = OFFERED if settings.getbool("COMPRESSION_ENABLED") else "identity"
+        self._headers = (
+            (b"User-Agent", (settings["USER_AGENT"] or "").encode()),
+            (b"Accept", b"text/html,application/xhtml+xml,*/*;q=0.8"),
+            (b"Accept-Encoding", encodings.encode()),
+        )
         self._proxies = Proxies(settings.getbool("HTTPPROXY_ENABLED"))
         self._addresses = Addresses(network.may_be_private, network.resolve, self._timeout)
         self._trust = Trust(network.trust)

@@ -2,7 +2,7 @@
 import asyncio
 import errno
 import ssl
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import aiohttp
@@ -119,6 +119,14 @@ class Channel(ResponseHandler):
             self._news.set_result(None)
 
 
+class _Route(aiohttp.ClientRequest):
+    """aiohttp takes a request to know where a connection leads."""
+
+    @cached_property
+    def connection_key(self) -> Any:
+        return super().connection_key
+
+
 class Connector(aiohttp.TCPConnector):
     def __init__(self, addresses: Addresses) -> None:
         super().__init__(
@@ -155,9 +163,8 @@ class Connector(aiohttp.TCPConnector):
         tls: ssl.SSLContext | None,
         proxy: URL | None,
         proxy_auth: bytes | None,
-    ) -> aiohttp.ClientRequest:
-        """aiohttp takes a request to know where a connection leads."""
-        return aiohttp.ClientRequest(
+    ) -> _Route:
+        return _Route(
             "GET",
             URL.build(scheme=origin.scheme, authority=origin.authority, path="/", encoded=True),
             loop=self._loop,

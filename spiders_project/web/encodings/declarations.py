@@ -1,5 +1,6 @@
 """What a page claims about its encoding and language, read before it is decoded."""
 import re
+from functools import lru_cache
 
 from .webcodecs import encoding_named
 
@@ -46,13 +47,18 @@ def _in_meta_tags(top: bytes) -> str | None:
             break
         if markup[1] != b"meta" or not markup[3]:
             continue
-        attributes = {
-            name: b"".join(value).decode("latin-1")
-            for name, *value in reversed(_ATTRIBUTE.findall(markup[2]))
-        }
-        encoding = encoding_named(attributes.get(b"charset"))
-        if not encoding and attributes.get(b"http-equiv") == "content-type":
-            encoding = encoding_in_content_type(attributes.get(b"content"))
-        if encoding:
+        if b"charset" in markup[2] and (encoding := _in_meta_tag(markup[2])):
             return encoding
     return None
+
+
+@lru_cache(maxsize=16)
+def _in_meta_tag(inside: bytes) -> str | None:
+    attributes = {
+        name: b"".join(value).decode("latin-1")
+        for name, *value in reversed(_ATTRIBUTE.findall(inside))
+    }
+    encoding = encoding_named(attributes.get(b"charset"))
+    if not encoding and attributes.get(b"http-equiv") == "content-type":
+        return encoding_in_content_type(attributes.get(b"content"))
+    return encoding
