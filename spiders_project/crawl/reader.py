@@ -53,7 +53,11 @@ class Reader:
 
     async def _add_rendering(self, row: Row, document: Document, rendering: Rendering) -> None:
         row.rendered = rendering.html is not None
-        served = await self.pool.run(served_fields, document, options=self.options) if row.rendered else {}
+        served = (
+            await self.pool.run(served_fields, document, options=self.options)
+            if row.rendered
+            else {}
+        )
         row.scripts = account_of(rendering, served, vars(row))
         links = row.links or []
         if (url := rendering.went_to) and not any(link["url"] == url for link in links):
@@ -63,4 +67,6 @@ class Reader:
             ]
 
     async def has_title(self, start: Exchange) -> bool:
-        return await self.pool.run(has_title_and_description, Document.of(start), options=self.options)
+        return await self.pool.run(
+            has_title_and_description, Document.of(start), options=self.options
+        )

@@ -110,8 +110,8 @@ def _in_link(attributes: Attributes) -> Named:
 
 
 def _in_css(css: str) -> Named:
-    read = _remembered_css if len(css) < _LONGEST_REMEMBERED_CSS else urls_in_css
-    return ((written, "asset", None) for written in read(css))
+    urls = _remembered_css(css) if len(css) < _LONGEST_REMEMBERED_CSS else urls_in_css(css)
+    return ((written, "asset", None) for written in urls)
 
 
 # A site's pages repeat their style elements.

@@ -75,7 +75,7 @@ def outline_of(root: Node, marks_links: bool = False, skips_menus: bool = False)
                 next(inside)
                 # Among inline tags, a look ahead at every level would take quadratic time.
                 if (ending or len(opened) < _DEEPEST_LOOK) and is_plain(map(id_of, inside)):
-                    add(text_of(node) + ending if node.first_child else ending)
+                    add(f"{text_of(node) if node.first_child else ''}{ending}")
                     continue
             opened.append((children, ending))
             children = node.iter(True)

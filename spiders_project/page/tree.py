@@ -59,7 +59,7 @@ class Tree:
         self.css, self.css_first, self._find_tags = parsed.css, parsed.css_first, parsed.tags
 
     def tags(self, name: str) -> list[Node]:
-        return self.index.by_name.get(name, []) if name in _INDEXED else self._find_tags(name)
+        return self.index.by_name.get(name, []) if name in _INDEXED else [*self._find_tags(name)]
 
     @cached_property
     def index(self) -> Index:

@@ -167,9 +167,8 @@ class Census:
 
 def _slimmed(row: Row) -> Row:
     fields = vars(row)
-    for name in _OFTEN_REPEATED:
-        if isinstance(fields[name], str):
-            fields[name] = sys.intern(fields[name])
+    for name in filter(fields.get, _OFTEN_REPEATED):
+        fields[name] = sys.intern(fields[name])
     fields.update(_DROPPED, links=None if row.links is None else [])
     if row.final_url == row.url:
         row.final_url = row.url

@@ -1,11 +1,15 @@
 """The last step of a crawl folder: its findings, its tables, its report and its record."""
+import os
+
 from ..storage.folder import FINDINGS, REPORT, ROWS, CrawlFolder
 from .audit import Audit, audit_of, write_findings
 from .report_page import write_report
 from .tables import write_tables
 
 # The report holds every row in memory, and running out would leave the crawl unfinished.
-MOST_ROWS_REPORTED = 2_000_000
+_BYTES_A_ROW = 6000
+_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+MOST_ROWS_REPORTED = min(2_000_000, _MEMORY // 2 // _BYTES_A_ROW)
 
 
 def complete(folder: CrawlFolder, rows: int) -> Audit | None:

@@ -1,11 +1,12 @@
 """Rows as JSON lines."""
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Iterator, get_args, get_origin, get_type_hints
 
 import orjson
 
 from ..errors import UserError
-from ..items import OUTCOMES, Row
+from ..items import FIELD_NAMES, OUTCOMES, Row
 
 
 def _classes_of(hint: Any) -> set[type]:
@@ -27,8 +28,9 @@ def row_from_json(text: bytes | str) -> Row:
         raise ValueError("it has no url")
     if fields.get("outcome") not in OUTCOMES:
         raise ValueError("it has no outcome")
-    if not fields.keys() <= _CLASSES.keys():
-        fields = {name: fields[name] for name in fields.keys() & _CLASSES}
+    if tuple(fields) == FIELD_NAMES and _are_right(*map(type, fields.values())):
+        return Row(*fields.values())  # several times as quick as by name
+    fields = {name: fields[name] for name in fields.keys() & _CLASSES}
     for name, value in fields.items():
         if type(value) not in _CLASSES[name]:
             # pandas writes whole numbers as 200.0 where a column has gaps.
@@ -36,6 +38,12 @@ def row_from_json(text: bytes | str) -> Row:
                 raise ValueError(f"its {name} cannot be {value!r:.40}")
             fields[name] = round(value)
     return Row(**fields)
+
+
+@lru_cache(maxsize=1024)
+def _are_right(*classes: type) -> bool:
+    """Of all the fields, in order. A crawl's rows come in few shapes."""
+    return all(each in _CLASSES[name] for name, each in zip(FIELD_NAMES, classes))
 
 
 def split_row(line: bytes) -> tuple[bytes, bytes | None]:

@@ -74,7 +74,8 @@ def _without_what_passes(text: bytes) -> bytes:
         while (at := shape.find(each, end)) >= 0:
             end = shape.find(b"\n", at) % (len(shape) + 1)
             lines.add((shape.rfind(b"\n", 0, at) + 1, end))
-    parts, done = [], 0
+    parts: list[bytes] = []
+    done = 0
     for start, end in sorted(lines):
         parts += text[done:start], _PASSING.sub(b"", text[start:end])
         done = end

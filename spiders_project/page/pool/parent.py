@@ -47,7 +47,9 @@ class Pool:
     def backlog(self) -> int:
         return sum(len(worker.jobs) for worker in self._workers)
 
-    async def run(self, function: Callable[..., Result], *values: Any, **options: Hashable) -> Result:
+    async def run(
+        self, function: Callable[..., Result], *values: Any, **options: Hashable
+    ) -> Result:
         """Raises FaultError if the function does, or if it passes the limits.
 
         The options are what many calls share, and so are pickled once.

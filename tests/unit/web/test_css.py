@@ -56,7 +56,7 @@ def test_reading_by_statement_agrees_with_tokenising_the_whole_sheet(pieces):
 @pytest.mark.parametrize("piece", ["url(", "url( ", "/*", '"', "\\", "(", "a;", " ", "'\n", "f("])
 def test_time_grows_with_the_sheets_length(piece):
     began = time.process_time()
-    assert next(urls_in_css("a{b:url(x)} c{d:url(y) " + piece * 60_000 + "}")) == "x"
+    assert urls_in_css("a{b:url(x)} c{d:url(y) " + piece * 60_000 + "}")[0] == "x"
     list(urls_in_css("c{d:url(y) " + piece * 60_000 + "}"))
     assert time.process_time() - began < 3
 
