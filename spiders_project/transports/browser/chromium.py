@@ -14,7 +14,16 @@ logger = logging.getLogger(__name__)
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+_FEATURES_OFF = (
+    # Each page would otherwise start a process, and each tab draw an address bar.
+    "SpareRendererForSitePerProcess RenderDocument PaintHolding Translate OptimizationHints"
+    " WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI InitialWebUI"
+    # This list replaces Playwright's, so these are repeated from it.
+    " MediaRouter DialMediaRouteProvider GlobalMediaControls DestroyProfileOnBrowserClose"
+    " AcceptCHFrame CertificateTransparencyComponentUpdater AvoidUnnecessaryBeforeUnloadCheckSync"
+).split()
 _FLAGS = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     # Whatever is not intercepted, such as a WebSocket, finds no address and no proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--proxy-server=http://nowhere.invalid:1",
