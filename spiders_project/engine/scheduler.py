@@ -9,9 +9,6 @@ from ..visits import Visit
 from .access import fetching_crawl_of
 from .signals import LeanSignals
 
-# Fetching further ahead of the parsers would only fill memory.
-_MOST_UNPARSED = 64
-
 
 class HostScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
@@ -39,7 +36,7 @@ class HostScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Fetch | None:
-        if self._crawl.reader.pool.backlog >= _MOST_UNPARSED:
+        if self._crawl.reader.pool.is_swamped:  # fetching further ahead would only fill memory
             return None
         request = self._hosts.pop(self._request_for)
         if request is None:

@@ -1,5 +1,6 @@
 """A worker process: runs the functions that the pool sends, each within limits."""
 import gc
+import os
 import pickle
 import resource
 import signal
@@ -21,6 +22,7 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly when the crawl is killed
+    os.nice(3)  # a connection that waits for the crawl is idle, but a page can wait
     gc.freeze()
     gc.set_threshold(20_000)
     source, sink = open(sys.stdin.fileno(), "rb", _READ_BYTES), sys.stdout.buffer

@@ -33,6 +33,7 @@ _LONG_STREAK = 30
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
 # Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
+_LOAD = attrgetter("load")
 _pickled = lru_cache(maxsize=32)(pickle.dumps)
 
 
@@ -44,8 +45,9 @@ class Pool:
         self._busy_streak = 0
 
     @property
-    def backlog(self) -> int:
-        return sum(len(worker.jobs) for worker in self._workers)
+    def is_swamped(self) -> bool:
+        is_full = len(self._workers) == self._most
+        return is_full and min(map(_LOAD, self._workers)) > _SWAMPED_BYTES
 
     async def run(
         self, function: Callable[..., Result], *values: Any, **options: Hashable
@@ -69,11 +71,11 @@ class Pool:
             worker.close()
 
     def _least_busy(self) -> "_Worker":
-        worker = min(self._workers, key=attrgetter("load"))
+        worker = min(self._workers, key=_LOAD)
         self._busy_streak = self._busy_streak + 1 if worker.load > _BUSY_BYTES else 0
         # A passing stall is not worth another process's memory.
-        swamped = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES
-        if swamped and len(self._workers) < self._most:
+        is_behind = self._busy_streak > _LONG_STREAK or worker.load > _SWAMPED_BYTES // 2
+        if is_behind and len(self._workers) < self._most:
             with suppress(OSError):  # those that there are will do
                 self._workers.append(worker := _Worker())
         return worker
@@ -120,7 +122,9 @@ class _Worker:
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 env={**_KEEP_FREED_MEMORY, **os.environ},
-                start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
+                # Ctrl-C is for the crawl, which then ends its workers. In a session of its own, a
+                # worker's priority would count for nothing.
+                preexec_fn=os.setpgrp,
             )
 
     async def _serve_or_fail(self) -> None:
