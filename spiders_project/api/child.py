@@ -11,6 +11,7 @@ from scrapy.settings import Settings
 
 from ..commands import _crawling
 from ..errors import UserError, sentence_for
+from ..page.pool.processes import start_early
 from ..spiders.base import RowSpider
 
 
@@ -19,6 +20,7 @@ def serve() -> None:
         name, arguments, given, ending = pickle.load(sys.stdin.buffer)
     except (AttributeError, ImportError) as error:
         sys.exit(f"A setting names code that is in no module ({error}). Put that in a .py file.")
+    start_early()
     Thread(target=_stop_with_parent, daemon=True).start()
     try:
         result = _run(name, arguments, given)

@@ -14,7 +14,7 @@ from typing import Any, Mapping
 
 from ..arguments import COLUMN_PREFIX, gathered
 from ..errors import UserError
-from ..page.pool.parent import python_command
+from ..page.pool.processes import python_command
 from .loading import Crawl, load
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.exceptions import UsageError
 
 from ..errors import UserError
+from ..page.pool.processes import start_early
 from . import _crawling
 from ._shell import ReadingCommand, plain_errors
 
@@ -35,6 +36,7 @@ class Command(ReadingCommand):
         parser.add_argument("-o", "--output", metavar="FILE", help="the text is printed as well")
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
+        start_early()
         self.settings.setdict({"CRAWL_FOLDER": False, "SUMMARY": False}, "project")
         super().process_options(args, opts)
 

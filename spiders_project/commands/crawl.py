@@ -6,6 +6,7 @@ from scrapy.commands import ScrapyHelpFormatter, crawl
 from scrapy.exceptions import UsageError
 
 from ..errors import UserError
+from ..page.pool.processes import start_early
 from . import _crawling
 from ._shell import complain, plain_errors
 
@@ -27,6 +28,7 @@ class Command(crawl.Command):
         parser._negative_number_matcher = re.compile("-:")
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
+        start_early()
         opts.pairs = _crawling.pairs_in(opts.spargs)
         super().process_options(args, opts)
 

@@ -11,7 +11,9 @@ from functools import lru_cache
 
 from ...errors import UserError
 from ...items import Fault, FaultError
-from .. import reading  # noqa: F401 (loaded while the first request is still under way)
+from ..extraction import Options
+from ..extractors import BUILT_IN
+from ..reading import extractors_for
 from .wire import LENGTH, MAX_MEMORY, MAX_RESULT_BYTES, SIZES, TOO_BIG, seconds_allowed
 
 _READ_BYTES = 256 * 1024
@@ -22,6 +24,7 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly when the crawl is killed
+    extractors_for(Options(tuple(BUILT_IN)))  # they load while the crawl is still starting
     os.nice(3)  # a connection that waits for the crawl is idle, but a page can wait
     gc.freeze()
     gc.set_threshold(20_000)

@@ -6,18 +6,16 @@ import asyncio
 import os
 import pickle
 import signal
-import socket
-import subprocess
 import sys
 from collections import deque
 from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, Callable, Hashable, TypeVar, cast
 
 from ...errors import UserError
 from ...items import Fault, FaultError
+from .processes import parser_process
 from .wire import LENGTH, SIZES, TOO_BIG
 
 Result = TypeVar("Result")
@@ -31,8 +29,6 @@ _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT)  # as when memory run
 _MOST_DEATHS = 5
 _LONG_STREAK = 30
 _TOO_SLOW = Fault("too-nested", "The page's markup takes too long to parse.")
-# Otherwise glibc returns each page's tree to the system, only to ask for it again at once.
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHOLD_": "4194304"}
 _LOAD = attrgetter("load")
 _pickled = lru_cache(maxsize=32)(pickle.dumps)
 
@@ -94,7 +90,7 @@ class _Worker:
         self._deaths = 0  # since the last answer
         self._failure: UserError | None = None
         self._writer: Any = None
-        self._start()
+        self._process, self._socket = parser_process()
         self._task = asyncio.get_event_loop().create_task(self._serve_or_fail())
 
     def submit(self, message: _Message) -> "asyncio.Future[Any]":
@@ -111,21 +107,6 @@ class _Worker:
         self._task.cancel()
         self._process.kill()
         self._process.wait()
-
-    def _start(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        for end in self._socket, theirs:
-            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SWAMPED_BYTES)
-        with theirs:
-            self._process = subprocess.Popen(
-                python_command(f"{__package__}.child", isolated=True),
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                env={**_KEEP_FREED_MEMORY, **os.environ},
-                # Ctrl-C is for the crawl, which then ends its workers. In a session of its own, a
-                # worker's priority would count for nothing.
-                preexec_fn=os.setpgrp,
-            )
 
     async def _serve_or_fail(self) -> None:
         try:
@@ -145,7 +126,7 @@ class _Worker:
             await results.ended
             self._writer = None
             self._blame_first_job(self._process.wait())
-            self._start()
+            self._process, self._socket = parser_process()
 
     def _blame_first_job(self, exit_status: int) -> None:
         """A page is at fault only if it ran out of time, or crashes one process after another."""
@@ -184,10 +165,3 @@ class _Results(asyncio.Protocol):
     def connection_lost(self, error: Exception | None) -> None:
         if not self.ended.done():
             self.ended.set_result(None)
-
-
-def python_command(module: str, isolated: bool) -> list[str]:
-    """Calls a module's `serve`. The path is passed on, since scrapyd loads this from an egg."""
-    start = f"import sys; sys.path[:] = sys.argv[1:]; import {module} as child; child.serve()"
-    paths = [os.path.abspath(path) for path in (*sys.path, str(Path(__file__).parents[3]))]
-    return [sys.executable, *["-I"] * isolated, "-c", start, *paths]

@@ -12,7 +12,11 @@ from ...errors import UserError, optional_library
 
 logger = logging.getLogger(__name__)
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# A headless shell has no windows to keep up, and so is the quickest.
+_PROGRAMS = (
+    "chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome"
+    " google-chrome-stable chrome"
+).split()
 _ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 _FEATURES_OFF = (
     # Each page would otherwise start a process, and each tab draw an address bar.
@@ -45,8 +49,9 @@ def find_browser(settings: Settings) -> str:
     names = [settings["BROWSER"]] if settings["BROWSER"] else [*_PROGRAMS, _ON_MACOS]
     if program := next(filter(None, map(shutil.which, names)), None):
         return str(program)
+    missing = settings["BROWSER"] or "chromium"
     raise UserError(
-        f"The argument render needs Chromium or Chrome, and {names[0]} was not found. Install one"
+        f"The argument render needs Chromium or Chrome, and {missing} was not found. Install one"
         " (on Debian: apt-get install chromium), or name its path with -s BROWSER=PATH."
     )
 
