@@ -22,29 +22,34 @@ Entry = tuple[str, str | None]  # a URL, and where it should end
 
 # A URL that is listed with several targets keeps them all, one a line.
 _ADD = """
-INSERT INTO urls VALUES (?, ?) ON CONFLICT (url) DO UPDATE
-SET expected = coalesce(expected || char(10), '') || excluded.expected
-WHERE excluded.expected NOT NULL AND NOT instr(
-    char(10) || coalesce(expected, '') || char(10), char(10) || excluded.expected || char(10)
-)"""
+INSERT INTO urls VALUES (?, ?, ?) ON CONFLICT (url) DO UPDATE
+SET is_bare = is_bare OR excluded.is_bare, expected = CASE
+    WHEN excluded.expected IS NULL OR instr(
+        char(10) || expected || char(10), char(10) || excluded.expected || char(10)
+    ) THEN expected
+    ELSE coalesce(expected || char(10), '') || excluded.expected
+END"""
+_FRAGMENTS = """
+SELECT '' FROM urls WHERE url = :url AND is_bare
+UNION SELECT fragment FROM fragments WHERE url = :url"""
 
 
 class UrlList:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE urls (url UNIQUE, expected)")
+        self._database.execute("CREATE TABLE urls (url UNIQUE, expected, is_bare)")
         self._database.execute("CREATE TABLE fragments (url, fragment, UNIQUE (url, fragment))")
         self._has_fragments = False
         self._database.executemany(_ADD, map(self._keep_fragment, entries))
         expecting = self._database.execute("SELECT 1 FROM urls WHERE expected NOT NULL LIMIT 1")
         self._has_expectations = expecting.fetchone() is not None
 
-    def _keep_fragment(self, entry: Entry) -> Entry:
+    def _keep_fragment(self, entry: Entry) -> tuple[str, str | None, bool]:
         if fragment := fragment_of(entry[0]):
             self._has_fragments = True
             pair = entry[0], fragment
             self._database.execute("INSERT OR IGNORE INTO fragments VALUES (?, ?)", pair)
-        return entry
+        return *entry, not fragment
 
     def describe(self, row: Row) -> None:
         """Adds what the list says of this row's URL."""
@@ -52,9 +57,7 @@ class UrlList:
             found = self._database.execute("SELECT expected FROM urls WHERE url = ?", (row.url,))
             (row.expected_url,) = found.fetchone() or (None,)
         if self._has_fragments:
-            found = self._database.execute(
-                "SELECT fragment FROM fragments WHERE url = ?", (row.url,)
-            )
+            found = self._database.execute(_FRAGMENTS, {"url": row.url})
             row._fragments = tuple(fragment for (fragment,) in found)
 
     def discard(self, url: str) -> None:

@@ -178,7 +178,7 @@ def test_a_failed_first_run_is_not_stored_as_finished(scrapy, rough):
     assert scrapy.site(site, **values).column("title") == {"/": "Home", "/a": "A"}
 
 
-def test_a_cached_home_page_does_not_hide_an_outage(scrapy, rough):
+def test_a_cache_that_ignores_queries_does_not_hide_a_short_outage(scrapy, rough):
     site = rough({"/": page("Home", *range(30)), **{f"/{n}": page(n) for n in range(30)}})
     outage = Outage(failing(502), after=0, seconds=4)
     site.trouble = lambda seen: outage(seen) if seen.target[1:].isdigit() else None
@@ -197,7 +197,14 @@ def test_a_restart_of_the_proxy_costs_no_row(scrapy, rough):
 
 def test_an_outage_behind_a_cached_home_page_is_waited_out(scrapy, rough):
     site = rough({"/": page("Home", *range(30)), **{f"/{n}": page(n) for n in range(30)}})
-    outage = Outage(failing(502), 0, 4)
-    site.trouble = lambda seen: outage(seen) if seen.target[1:].isdigit() else None
-    rows = scrapy.site(site, NEW_HOST_PATIENCE=10)
+    outage = Outage(failing(502), after=0, seconds=6)
+    site.trouble = lambda seen: None if seen.target in ("/", "/robots.txt") else outage(seen)
+    rows = scrapy.site(site, NEW_HOST_PATIENCE=1)
     assert [row["outcome"] for row in rows.values()] == ["ok"] * 31
+
+
+def test_a_probe_past_the_cache_obeys_robots_txt(scrapy, serve):
+    site = serve({"/": page("Home", *range(4)), **{f"/{n}": failing(502) for n in range(4)}})
+    site.routes["/robots.txt"] = reply("User-agent: *\nDisallow: /*?", content_type="text/plain")
+    assert [row["outcome"] for row in scrapy.site(site).values()].count("broken") == 4
+    assert not any("?" in seen.target for seen in site.seen)

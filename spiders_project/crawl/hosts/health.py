@@ -7,13 +7,13 @@ the host was otherwise well.
 """
 import asyncio
 import time
-from collections import deque
-from typing import Callable, NamedTuple
+from typing import Callable
 
 from ...items import Exchange, Fault
 from ...transports.messages import Download, Fetch, Want
 from ...web.http.verdict import retry_after
 from ...web.text import counted
+from .controls import Controls
 from .pace import Pace
 from .trouble import OUTSIDE_PATIENCE, HostLost, Patience, Suspect
 
@@ -25,17 +25,8 @@ _FIRST_TRIALS, _MOST_TRIALS = 2, 32
 _FAILURES_OF_AN_OUTAGE = 8  # in a row
 _SLOW_FAILURES_OF_A_DEAD_HOST = 6
 _GIVEN_UP_SECONDS = 300
-_LESS_TELLING = (Want.STATUS, Want.STYLESHEET, Want.SITEMAP)
+_FAILURES_BEHIND_A_CACHE, _FROM_A_FRONT_SERVER = 3, (502, 503, 504)
 _NOT_KNOWN = ("rate-limited", "host-down")
-_AS_IT_WAS = {"dont_redirect": True, "dont_obey_robotstxt": True, "dont_retry": True}
-
-
-class Control(NamedTuple):
-    """A request that worked, and so can show whether its host is well."""
-
-    url: str
-    method: str
-    want: Want
 
 
 class Health:
@@ -52,10 +43,10 @@ class Health:
         self.is_listed = False  # one of a list's hosts, which need not exist
         self.on_wire: set[Fetch] = set()
         self.waiting_for: str | None = None  # for the progress line
-        self._pace, self._patience, self._download = pace, patience, download
+        self._pace, self._patience = pace, patience
         self._on_hold = on_hold
         self._hold: asyncio.Future[None] | None = None
-        self._controls: deque[Control] = deque(maxlen=3)
+        self._controls = Controls(download)
         self._has_answered = False  # in this run
         self._suspects: list[Suspect] = []
         self._trials: dict[Fetch, asyncio.Future[Suspect | None]] = {}
@@ -65,6 +56,7 @@ class Health:
         self._in_a_row = self._slow_in_a_row = 0
         # URLs that have failed since one last worked, whatever the probes have said.
         self._unbroken_failures, self._failures_began_at = 0, 0.0
+        self._front_failures = 0  # those of them that a front server may have answered
         self._failing_since: float | None = None
         self._has_bad_urls = False  # so a failure is no great surprise
         self._given_up: tuple[Fault | HostLost, float] | None = None
@@ -90,13 +82,7 @@ class Health:
         return None
 
     def remember(self, url: str, method: str, want: Want) -> None:
-        """A page says more than an asset, which a front server may have without the site."""
-        if (
-            want not in _LESS_TELLING
-            or not self._controls
-            or self._controls[-1].want in _LESS_TELLING
-        ):
-            self._controls.append(Control(url, method, want))
+        self._controls.add(url, method, want)
 
     def note_success(self, request: Fetch, exchange: Exchange) -> None:
         self._succeeded_at = time.monotonic()
@@ -105,7 +91,7 @@ class Health:
         if is_sitemap or (request.visit and not 300 <= (exchange.status or 0) < 400):
             self.remember(request.url, request.method, request.want)
             self._has_answered = True
-            self._unbroken_failures = 0
+            self._unbroken_failures = self._front_failures = 0
         if self._has_answered:
             self._in_a_row = self._slow_in_a_row = 0
         if request.failures and not request.is_test:
@@ -123,7 +109,9 @@ class Health:
         self._in_a_row += 1
         if not self._unbroken_failures:
             self._failures_began_at = time.monotonic()
-        self._unbroken_failures += not request.failures
+        if not request.failures:
+            self._unbroken_failures += 1
+            self._front_failures += exchange.status in _FROM_A_FRONT_SERVER
         self._slow_in_a_row += suspect.is_slow or suspect.asked_wait > 0
         if suspect.fault.reason == "timeout":
             self._pace.note_timeout(suspect.sent_at)
@@ -217,7 +205,7 @@ class Health:
             await self._sit_out_outage(failed[-1], batch)
             return
         self._has_bad_urls = True
-        # A cache may answer the probes for a site that is down, and then all else fails.
+        # A cache that ignores queries may answer the probes for a site that is down.
         is_widespread = self._unbroken_failures >= _FAILURES_OF_AN_OUTAGE
         fair_time = self._failures_began_at + self._patience.at_first
         for suspect in failed:
@@ -303,12 +291,9 @@ class Health:
         await asyncio.sleep(max(0, self._succeeded_at + quiet - time.monotonic()))
 
     async def _probe(self) -> Exchange | None:
-        """How a URL that worked has now failed, if it has. They take turns: one may have died."""
-        url, method, want = self._controls[-1]
-        probe = Fetch(
-            url, method=method, want=want, outside=self.is_outside, is_test=True, meta=_AS_IT_WAS
-        )
-        exchange = (await self._download(probe)).exchange
+        """How a URL that worked has now failed, if it has."""
+        may_be_cached = self._front_failures >= _FAILURES_BEHIND_A_CACHE and not self.is_outside
+        exchange = await self._controls.ask(self.is_outside, past_caches=may_be_cached)
         if not self._patience.may_pass(exchange):
             self._in_a_row = 0
             return None
