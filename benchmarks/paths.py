@@ -12,9 +12,11 @@ from spiders_project.storage.rows import read_rows
 
 from .measure import OUT, SCRAPY, crawl, heading, line, line_count, median, run
 from .sites import CERTIFICATE, DOCS, url_of
+from .via_scrapyd import time_job
 
 _SITE = "debian-handbook"
 _FEED = ("-O", "out/rows.jsonl")
+_STYLED_PAGES = 500
 _KEPT = Path("kept")
 _FROM_PYTHON = """
 import sitecensus, sys
@@ -38,6 +40,7 @@ def time_all(runs: int) -> None:
     Path("http.txt").write_text("\n".join(pages))
     Path("https.txt").write_text("\n".join(pages).replace(url_of(_SITE), url_of(_SITE, True)))
     _save_in_legacy_encodings()
+    _build_site_heavy_with_css()
     listed = {"allow_private": True, "trust": CERTIFICATE}
     commands = {
         "The sample site, to a folder": crawl("site", out=OUT),
@@ -48,6 +51,8 @@ def time_all(runs: int) -> None:
         "`site`, over https": crawl(
             "site", *_FEED, url=url_of(_SITE, True), check="internal", trust=CERTIFICATE
         ),
+        "`site`, with gzip": crawl("site", *_FEED, url=url_of("gzip"), check="internal"),
+        "`site`, heavy with CSS": crawl("site", *_FEED, url=url_of("css"), check="internal"),
         "`site`, with a column": crawl("site", *_FEED, **site, **{"column.h2": "css:h2::text"}),
         "`site`, to a folder with its report": crawl("site", out=OUT, **site),
         "… and CSV tables": crawl("site", out=OUT, format="csv", **site),
@@ -74,6 +79,8 @@ def time_all(runs: int) -> None:
     for name, command in commands.items():
         cost = median(runs, command)
         line(name, *cost.cells(), sum(map(line_count, OUT.glob("*.jsonl"))) or "")
+    seconds, rows = time_job(**site)
+    line("`site`, as a scrapyd job", f"{seconds:.2f}", "", line_count(rows))
     _search(runs)
     shutil.rmtree(_KEPT)
 
@@ -96,6 +103,21 @@ def _search(runs: int) -> None:
         f" A query takes {statistics.median(milliseconds):.0f} ms at the median,"
         f" and {max(milliseconds):.0f} ms at most."
     )
+
+
+def _build_site_heavy_with_css() -> None:
+    """As page builders make them: the theme's CSS in every page, and a stylesheet for each."""
+    sheets = sorted(DOCS["rust-doc"].glob("*.css"))
+    theme = "".join(sheet.read_text() for sheet in sheets)
+    Path("css").mkdir(exist_ok=True)
+    for number in range(_STYLED_PAGES):
+        own = f"{theme} #page-{number} {{ color: red }}"
+        links = "".join(f"<a href={n}.html>Page {n}</a>" for n in range(number, _STYLED_PAGES)[:20])
+        Path(f"css/{number}.css").write_text(own)
+        Path(f"css/{number}.html").write_text(
+            f"<title>Page {number}</title><link rel=stylesheet href={number}.css>"
+            f"<style>{theme}</style>{links}"
+        )
 
 
 def _save_in_legacy_encodings() -> None:

@@ -20,9 +20,8 @@ def growth(runs: int) -> None:
 
 def folder_against_feed(runs: int) -> None:
     heading("Output of 111,111 URLs", "Seconds", "MB", "Times the feed")
-    feed, folder = run(crawl("site", *_FEED, url=tree_url(5))), run(
-        crawl("site", url=tree_url(5), out=OUT)
-    )
+    feed = run(crawl("site", *_FEED, url=tree_url(5)))
+    folder = run(crawl("site", url=tree_url(5), out=OUT))
     line("JSON lines", *feed.cells(), "1.00")
     line("A crawl folder, with its report", *folder.cells(), f"{folder.seconds / feed.seconds:.2f}")
 

@@ -13,7 +13,7 @@ DOCS = {
     "debian-handbook": Path("/usr/share/doc/debian-handbook/html"),
 }
 CERTIFICATE = "certificate.pem"
-_PORTS = {name: 8001 + number for number, name in enumerate([*DOCS, "tree", "app"])}
+_PORTS = {name: 8001 + number for number, name in enumerate([*DOCS, "tree", "app", "gzip", "css"])}
 _TLS_OFFSET = 400
 _MENU = "".join(f"<a href=/DIGITS/{number:02}>Section {number}</a>" for number in range(40))
 _CHILDREN = "".join(f"<a href=${{uri}}{digit}>Part {digit} of $uri</a>" for digit in range(10))
@@ -59,6 +59,8 @@ def nginx() -> Iterator[None]:
     contents = {name: f"root {path};" for name, path in DOCS.items()}
     contents["tree"] = "".join(map(_tree_locations, (4, 5, 6))) + "location / { return 404; }"
     contents["app"] = "root app; location ~ ^/[0-9] { try_files /index.html =404; }"
+    contents["gzip"] = contents["debian-handbook"] + "gzip on;"
+    contents["css"] = "root css;"
     servers = "".join(
         f"server {{ listen {port}; listen {port + _TLS_OFFSET} ssl; {contents[name]} }}\n"
         for name, port in _PORTS.items()

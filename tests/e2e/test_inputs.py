@@ -217,7 +217,7 @@ def test_columns_are_read_from_the_decoded_page(scrapy, serve):
 )
 def test_the_link_page_keeps_a_list_s_fragments(scrapy, serve, name, form):
     site = serve({"/": page("Manual")})
-    urls = [site.url + "#install", site.url + "#usage"]
+    urls = [site.url + "#install", site.url, site.url + "#usage"]
     (scrapy.folder / name).write_text("\n".join(map(form.format, urls)))
     scrapy("crawl", "urls", "-O", "links.html", file=name, allow_private=True)
     links = (scrapy.folder / "links.html").read_text()

@@ -86,6 +86,7 @@ def test_a_product_and_a_list_of_posts_stay_whole():
         ("it's a\xa0well-made pot", 4),
         ("緑茶とtea、2杯。", 6),
         ("зелёный чай", 2),
+        ("tea - 🍵", 3),
         ("ชาเขียวญี่ปุ่น", 3),
     ],
 )
@@ -109,6 +110,14 @@ def test_the_hash_changes_with_the_words_alone():
         )["text_hash"]
 
     assert hashed("Green tea", 1) == hashed("Green\n <b>tea</b>", 2) != hashed("Black tea", 1)
+
+
+def test_the_hash_ignores_clocks_and_tokens_on_any_line():
+    def hashed(time, last="End"):
+        lines = f"At 09:41:{time}", "Tea", f"Token {time * 9} at 10:00:{time}", f"{time * 9} {last}"
+        return facts("".join(f"<p>{line}" for line in lines))["text_hash"]
+
+    assert hashed("05") == hashed("17") != hashed("05", "More")
 
 
 @pytest.mark.parametrize("alphabet", ALPHABETS)

@@ -163,6 +163,16 @@ def test_remembered_links_are_those_that_resolving_gives(written):
         assert read(f'<a href="{escape(written)}">')["links"][0]["url"] == url
 
 
+@given(WRITTEN.filter(lambda written: written.isprintable()))
+def test_the_same_markup_is_resolved_anew_where_it_means_something_else(written):
+    markup = f'<a href="{escape(written)}">A</a><img src="{escape(written)}">'.encode()
+    for page in URL, FOLDER + "black.html?a", "http://shop.test/pots/", "https://other.test/tea/":
+        url = resolve(written, page)
+        if url and url.startswith("http") and url != page and written.strip():
+            fields = read_page(Document(page, markup), OPTIONS)
+            assert fields["links"][0]["url"] == fields["images"][0]["url"] == url
+
+
 @given(SOUP, SOUP, SOUP)
 def test_a_settled_start_gives_what_the_whole_page_does(first, second, rest):
     assume("<frameset" not in rest)  # it discards a body with no text, and a title within that
