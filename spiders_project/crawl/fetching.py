@@ -1,11 +1,10 @@
 """What the crawls that make requests share: hosts, robots.txt, credentials and a transport."""
 from functools import cached_property
-from typing import Iterable
+from typing import TYPE_CHECKING, Iterable
 
 from ..items import Exchange, Row
 from ..storage.folder import Record
 from ..transports import Transport
-from ..transports.http.client import HttpTransport, Network
 from ..transports.http.proxies import Proxies
 from ..transports.messages import Answer, Fetch, Want
 from ..visits import Kind, Visit
@@ -18,6 +17,9 @@ from .hosts.turns import Turns
 from .robots_files import RobotsFiles
 from .run import Crawl
 from .session import Session
+
+if TYPE_CHECKING:
+    from ..transports.http.client import HttpTransport
 
 # What a row says of this request, even if the rest of it is an earlier crawl's.
 _OF_THIS_REQUEST = "url outcome status redirects elapsed_ms fetched_at certificate_expires".split()
@@ -67,12 +69,14 @@ class FetchingCrawl(Crawl):
         hop.outside = self.is_outside(hop.url)
         return not self.arguments.excludes(hop.url)
 
-    def under_browser(self, http: HttpTransport) -> Transport:
+    def under_browser(self) -> Transport:
         """The transport that gives a page's bytes."""
-        return http
+        return self.http
 
     @cached_property
-    def http(self) -> HttpTransport:
+    def http(self) -> "HttpTransport":
+        from ..transports.http.client import HttpTransport, Network  # a folder may need no aiohttp
+
         arguments = self.arguments
         network = Network(
             lambda host: arguments.allow_private or host in self.named_hosts,
@@ -83,7 +87,7 @@ class FetchingCrawl(Crawl):
 
     @cached_property
     def transport(self) -> Transport:
-        transport = self.under_browser(self.http)
+        transport = self.under_browser()
         if self.arguments.render == "never":
             return transport
         from .rendering import browser_transport

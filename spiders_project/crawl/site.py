@@ -9,7 +9,6 @@ from ..items import Row
 from ..storage.folder import Record
 from ..transports import Transport
 from ..transports.folder import FolderTransport, SiteFolder
-from ..transports.http.client import HttpTransport
 from ..transports.messages import Answer, Fetch, Want
 from ..visits import Kind, Visit
 from ..web.http.media import is_stylesheet
@@ -90,10 +89,10 @@ class SiteCrawl(FetchingCrawl):
                 self._page_by_host.values(), self.download, self.reader
             )
 
-    def under_browser(self, http: HttpTransport) -> Transport:
+    def under_browser(self) -> Transport:
         if self.site_folder is None:
-            return http
-        return FolderTransport(self.site_folder, self.settings, http)
+            return self.http
+        return FolderTransport(self.site_folder, self.settings, lambda: self.http)
 
     def want_for(self, visit: Visit) -> Want:
         return _WANTS[visit.kind]

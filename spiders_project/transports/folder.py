@@ -6,7 +6,7 @@ import stat
 from email.utils import formatdate
 from functools import lru_cache
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 from urllib.parse import quote, unquote_to_bytes
 
 from scrapy.settings import Settings
@@ -130,14 +130,18 @@ class SiteFolder:
 
 
 class FolderTransport:
-    def __init__(self, folder: SiteFolder, settings: Settings, elsewhere: Transport) -> None:
+    def __init__(
+        self, folder: SiteFolder, settings: Settings, open_network: Callable[[], Transport]
+    ) -> None:
         self._folder = folder
         self._receiver = Receiver(settings)
-        self._elsewhere = elsewhere
+        self._open_network = open_network
+        self._network: Transport | None = None
 
     async def exchange(self, request: Fetch) -> Exchange:
         if not self._folder.serves(request.url):
-            return await self._elsewhere.exchange(request)
+            self._network = self._network or self._open_network()
+            return await self._network.exchange(request)
         exchange = Exchange(request.url, request.method, 404, fetched_at=now())
         try:
             if file := self._folder.file_for(request.url):
@@ -153,7 +157,8 @@ class FolderTransport:
         return exchange
 
     async def close(self) -> None:
-        await self._elsewhere.close()
+        if self._network:
+            await self._network.close()
 
     def _answer_with(self, file: str, request: Fetch, exchange: Exchange) -> None:
         facts = os.stat(file)
