@@ -14,8 +14,6 @@ def against_lychee(runs: int) -> None:
         "Folder", "Pages", "`check-links`, seconds", "MB", "lychee, seconds", "MB", "Times ours"
     )
     for name, folder in DOCS.items():
-        if name == "rust-doc":  # the pair would take minutes
-            continue
         ours = [*SCRAPY, "check-links", str(folder), "-a", "check=internal"]
         theirs = ["lychee", "--offline", "--include-fragments", "--no-progress", str(folder)]
         lychee, sitecensus = medians(runs, theirs, ours, statuses=(0, 1, 2))

@@ -76,6 +76,19 @@ def test_anchors_that_cannot_be_known_are_said_to_be_unchecked(scrapy, serve):
     assert list(failures(scrapy, other.origin)) == ["missing-anchor: /#lost"]
 
 
+def test_each_line_is_named_once_in_a_minified_page_and_in_markdown(scrapy):
+    line = "<p><a href=/lost#a>A</a> <a href=/#lost>B</a> <a href=/lost>C</a></p>"
+    (scrapy.folder / "dist").mkdir()
+    (scrapy.folder / "dist/index.html").write_text(f"{line * 3}\n<p>lost</p>\n{line}")
+    scrapy("check-links", "dist", status=1)
+    lines = ["dist/index.html:1", "dist/index.html:3"]
+    assert failures(scrapy) == {"broken: /lost": lines, "missing-anchor: /#lost": lines}
+    (scrapy.folder / ".git").mkdir()
+    (scrapy.folder / "a.md").write_text("[A](</no such.md>)\n\n[B][b]\n\n[b]: </no%20such.md>")
+    scrapy("check-links", "a.md", status=1)
+    assert list(failures(scrapy).values()) == [["a.md:1", "a.md:5"]]
+
+
 def test_a_folders_failures_have_files_and_lines(scrapy, built):
     scrapy("check-links", built, status=1)
     assert failures(scrapy) == {

@@ -1,10 +1,12 @@
 """Where each failure is to be put right. Lines are looked for only now, and only for failures."""
 import os
 import re
-from functools import lru_cache
+from bisect import bisect
+from collections import defaultdict
+from functools import cache
 from html import unescape
-from itertools import islice
-from typing import Callable, Iterable, Iterator, NamedTuple
+from itertools import accumulate, islice
+from typing import Callable, Iterator, NamedTuple, Sequence
 from urllib.parse import unquote
 
 from ...inputs.plaintext import find_urls
@@ -13,6 +15,7 @@ from ...web.urls import resolve
 from ..findings import Finding
 
 FileOf = Callable[[str], str | None]  # the file that holds a page or a stylesheet, by its URL
+_Lines = list[int | None]
 
 _WRITTEN = re.compile(
     r"""(?==\s*"([^"]*)"|=\s*'([^']*)'|=\s*([^\s"'>]+)"""  # attributes
@@ -21,6 +24,7 @@ _WRITTEN = re.compile(
 )
 _CANDIDATE = re.compile(r"(?:^|,\s*|;\s*url=)([^\s,]+)", re.I)  # in a srcset or a refresh
 _BASE = re.compile(r"""<base\s[^>]*?href\s*=\s*["']?([^\s"'>]*)""", re.I)
+_PART_END = re.compile(r"\n|</")
 _ESCAPED = re.compile(r"\\(\W)")
 
 
@@ -43,69 +47,79 @@ class Failure(NamedTuple):
     places: list[Place]
 
 
-def failures_in(findings: Iterable[Finding], file_of: FileOf, listing: str | None) -> list[Failure]:
+def failures_in(findings: Sequence[Finding], file_of: FileOf, listing: str | None) -> list[Failure]:
     """`listing` is the text file that named the URLs, if that is where they came from."""
     failures = []
-    lines_in_listing = lru_cache(maxsize=1)(_lines_by_url)
+    file_of, shown = cache(file_of), cache(_shown)
+    lines_in_listing = cache(_lines_by_url)
+    lines = _lines_in_pages(findings, file_of)
     for finding in findings:
         for case in finding.cases:
             places: dict[object, Place] = {}
-            searched = set()
             for page, text in case.sources or ():
                 if (file := file_of(page)) is None:
                     places[page, text] = Place(page, text)
                     continue
-                if page in searched:  # one search finds all its links, whatever their texts
-                    continue
-                searched.add(page)
                 # A folder's index has two URLs, and is still one file.
-                for line in _lines_naming(case.url, file, page) or [None]:
-                    places.setdefault((file, line), Place(page, text, _shown(file), line))
+                for line in lines[page][case.url] or [None]:
+                    places.setdefault((file, line), Place(page, text, shown(file), line))
             if not places and listing:
                 for line in lines_in_listing(listing).get(case.url) or [None]:
-                    places[line] = Place(None, "", _shown(listing), line)
+                    places[line] = Place(None, "", shown(listing), line)
             elif not places and (file := file_of(case.url)):
-                places[file] = Place(case.url, "", _shown(file))
+                places[file] = Place(case.url, "", shown(file))
             failures.append(
                 Failure(finding.kind.code, case.url, case.detail, list(places.values()))
             )
     return failures
 
 
-def _lines_naming(url: str, file: str, page: str) -> list[int | None]:
-    text = _text_of(file)
-    address, mark, fragment = url.partition("#")
-    found = _BASE.search(text, 0, 65536)
-    base = (found and resolve(found[1], page)) or page
+def _lines_in_pages(findings: Sequence[Finding], file_of: FileOf) -> dict[str, dict[str, _Lines]]:
+    """By page, and then by the URL that failed. Each file is read once."""
+    lines: defaultdict[str, dict[str, _Lines]] = defaultdict(dict)
+    for case in (case for finding in findings for case in finding.cases):
+        for page, _ in case.sources or ():
+            lines[page][case.url] = []
+    for page, by_url in lines.items():
+        if file := file_of(page):
+            text = _text_of(file)
+            found = _BASE.search(text, 0, 65536)
+            base = (found and resolve(found[1], page)) or page
+            line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+            for url in by_url:
+                numbers = (bisect(line_starts, at) for at in _places_naming(url, text, base))
+                by_url[url] = list(dict.fromkeys(numbers))
+    return lines
 
-    def names_it(line: str) -> bool:
+
+def _places_naming(url: str, text: str, base: str) -> list[int]:
+    address, mark, fragment = url.partition("#")
+
+    def names_it(part: str) -> bool:
         return any(
-            (resolve(written, base) or written) == address
-            and (not mark or written.partition("#")[2] in (fragment, unquote(fragment)))
-            for written in _references_in(line)
+            (not mark or written.partition("#")[2] in (fragment, unquote(fragment)))
+            and (resolve(written, base) or written) == address
+            for written in _references_in(part)
         )
 
     # However a link is written, it nearly always holds its fragment or its last segment.
-    hint = fragment or address.partition("?")[0].rstrip("/").rpartition("/")[2]
-    for lines in (
-        _lines_holding(text, hint),
-        _lines_holding(text, unquote(hint)),
-        _lines_holding(text, ""),
-    ):
-        if numbers := [number for number, line in lines if names_it(line)]:
-            return list(numbers)
+    hint = mark + fragment or address.partition("?")[0].rstrip("/").rpartition("/")[2]
+    for each in dict.fromkeys((hint, unquote(hint), "")):
+        if places := [at for at, part in _parts_holding(text, each) if names_it(part)]:
+            return places
     # As in an attribute that spans lines.
-    return [number for number, _ in islice(_lines_holding(text, hint), 1)] if hint else []
+    return [at for at, _ in islice(_parts_holding(text, hint), 1)] if hint else []
 
 
-def _lines_holding(text: str, part: str) -> Iterator[tuple[int, str]]:
-    number, position = 1, 0
-    while position < len(text) and (found := text.find(part, position)) >= 0:
-        start = max(position, text.rfind("\n", position, found) + 1)
-        number += text.count("\n", position, start)
-        position = text.find("\n", found) + 1 or len(text)
-        yield number, text[start:position]
-        number += 1
+def _parts_holding(text: str, hint: str) -> Iterator[tuple[int, str]]:
+    """Each with where it starts. It is a line, or less, since a minified page is one line."""
+    done = 0
+    while done < len(text) and (at := text.find(hint, done)) >= 0:
+        start = max(done, text.rfind("</", done, at) - len("]: "))  # as in Markdown's `]: </a>`
+        start = max(start, text.rfind("\n", start, at) + 1)
+        end = _PART_END.search(text, at)
+        done = end.end() if end else len(text)
+        yield start, text[start:done]
 
 
 def _references_in(line: str) -> Iterator[str]:
@@ -117,15 +131,14 @@ def _references_in(line: str) -> Iterator[str]:
     yield from find_urls([line])
 
 
-def _lines_by_url(file: str) -> dict[str, list[int | None]]:
-    lines: dict[str, list[int | None]] = {}
+def _lines_by_url(file: str) -> dict[str, _Lines]:
+    lines: dict[str, _Lines] = {}
     for number, line in enumerate(_text_of(file).split("\n"), 1):
         for url in dict.fromkeys(find_urls([line])):
             lines.setdefault(url, []).append(number)
     return lines
 
 
-@lru_cache(maxsize=8)
 def _text_of(file: str) -> str:
     with open(file, "rb") as opened:
         text = decode_page(opened.read(), None, None)[0]
