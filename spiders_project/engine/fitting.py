@@ -87,7 +87,7 @@ class _Engine(ExecutionEngine):
         return closed
 
     def _next_request_from_scheduler(self) -> "asyncio.Task[None] | None":
-        """One task takes a request all the way. Scrapy's chain of Deferreds costs a third more."""
+        """One task takes a request all the way, which costs less than Scrapy's Deferreds."""
         request: Fetch | None = self.slot.scheduler.next_request()
         if request is None:
             return None

@@ -104,8 +104,9 @@ def _places_naming(url: str, text: str, base: str) -> list[int]:
 
     # However a link is written, it nearly always holds its fragment or its last segment.
     hint = mark + fragment or address.partition("?")[0].rstrip("/").rpartition("/")[2]
-    for each in dict.fromkeys((hint, unquote(hint), "")):
-        if places := [at for at, part in _parts_holding(text, each) if names_it(part)]:
+    for spellings in {hint, unquote(hint)}, {""}:
+        parts = (part for each in spellings for part in _parts_holding(text, each))
+        if places := sorted(at for at, part in parts if names_it(part)):
             return places
     # As in an attribute that spans lines.
     return [at for at, _ in islice(_parts_holding(text, hint), 1)] if hint else []
