@@ -22,7 +22,7 @@ _PASSING = re.compile(
     rb"|\bin [0-9]+\.[0-9]+ ?(?:m?s\b|sec)|\b[-0-9a-fA-F]{16,}\b"
 )
 _TO_DIGIT_SHAPE = bytes.maketrans(b"\f123456789abcdefABCDEF-", b"\n" + b"0" * 22)
-_SHAPES_OF_PASSING = (b":00:00", b"0" * 10, b"in 0.0")
+_SHAPES_OF_PASSING = (b":00:00", b"0" * 10, b"in 0.0", b"in 00.0", b"in 000.0")
 _TO_SHAPE = bytes(32 if byte in _SPACE else 120 for byte in range(256))  # "ab c" becomes "xx x"
 _CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
 _CJK += "\U00020000-\U0003134f"

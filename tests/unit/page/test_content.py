@@ -114,7 +114,7 @@ def test_the_hash_changes_with_the_words_alone():
 
 def test_the_hash_ignores_clocks_and_tokens_on_any_line():
     def hashed(time, last="End"):
-        lines = f"At 09:41:{time}", "Tea", f"Token {time * 9} at 10:00:{time}", f"{time * 9} {last}"
+        lines = f"At 09:41:{time}", "Tea", f"Found in {time}.5 ms", f"{time * 9} {last}"
         return facts("".join(f"<p>{line}" for line in lines))["text_hash"]
 
     assert hashed("05") == hashed("17") != hashed("05", "More")
