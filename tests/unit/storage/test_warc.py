@@ -96,7 +96,7 @@ def chunked(end):
         answer(transfer_encoding="chunked", content_length=None),
         answer(content_encoding="gzip", content_length=9000),
         answer(content_encoding="br"),
-        answer(gzip.compress(PAGE), content_encoding="gzip", content_length=9000),
+        answer(gzip.compress(PAGE, mtime=0), content_encoding="gzip", content_length=9000),
     ],
 )
 def test_a_whole_page_is_read_however_it_was_kept(replay, block):
@@ -110,7 +110,11 @@ def test_a_resource_record_is_a_page_if_it_has_a_web_address(replay):
 
 @pytest.mark.parametrize(
     "block",
-    [answer()[:-9], chunked(b"")[:-9], answer(gzip.compress(PAGE), content_encoding="gzip")[:-30]],
+    [
+        answer()[:-9],
+        chunked(b"")[:-9],
+        answer(gzip.compress(PAGE, mtime=0), content_encoding="gzip")[:-30],
+    ],
 )
 def test_a_short_body_is_the_servers_fault_unless_the_tool_cut_it(replay, block):
     assert replay(record("response", block)) == [("broken", "truncated", "GET", None)]
