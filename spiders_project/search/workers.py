@@ -1,7 +1,6 @@
 """Turns pages into the words that are indexed, on every core."""
 import os
 import signal
-import sys
 from collections import deque
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context, parent_process
@@ -9,6 +8,7 @@ from threading import Thread
 from typing import Iterable, Iterator, NamedTuple
 
 from ..page.extraction import Document, Options, Page
+from ..page.pool.processes import usable_cores
 from ..page.visible import visible_text
 from .terms import indexed
 
@@ -35,8 +35,7 @@ class Words(NamedTuple):
 
 def words_of(entries: Iterable[Entry], encoding: str | None) -> Iterator[Words]:
     """In the order given. Only a few batches are under way at once, so memory stays flat."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, _MOST_WORKERS)
+    workers = min(usable_cores(), _MOST_WORKERS)
     under_way: deque[Future[list[Words]]] = deque()
     with ProcessPoolExecutor(workers, get_context("fork"), _follow_parent) as pool:
         for batch in _batches(entries):

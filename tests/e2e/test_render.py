@@ -261,7 +261,9 @@ def test_a_killed_browser_is_started_again(scrapy, serve, browsers):
     site, headings = chain_of_apps(serve, 3)
     crawl = scrapy.start("crawl", "site", site.url, render="auto", out="crawl")
     wait_until(lambda: site.requests_for("/data/2"))
-    main = max(pid for pid, line in browsers().items() if "--type=" not in line)  # not its script
+    # Debian starts the headless shell from a script, which stays.
+    programs = {pid: line for pid, line in browsers().items() if not line.startswith("/bin/sh")}
+    (main,) = [pid for pid, line in programs.items() if "--type=" not in line]
     os.kill(main, signal.SIGKILL)
     scrapy.finish(crawl)
     assert Rows(scrapy.folder / "crawl/pages.jsonl", site.origin).column("h1") == headings

@@ -3,10 +3,8 @@
 The standard library's pools cannot end one stuck task, and their workers outlive a killed parent.
 """
 import asyncio
-import os
 import pickle
 import signal
-import sys
 from collections import deque
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +13,7 @@ from typing import Any, Callable, Hashable, TypeVar, cast
 
 from ...errors import UserError
 from ...items import Fault, FaultError
-from .processes import parser_process
+from .processes import parser_process, usable_cores
 from .wire import LENGTH, SIZES, TOO_BIG
 
 Result = TypeVar("Result")
@@ -35,8 +33,7 @@ _pickled = lru_cache(maxsize=32)(pickle.dumps)
 
 class Pool:
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._most = min(cores, MOST_WORKERS)
+        self._most = min(usable_cores(), MOST_WORKERS)
         self._workers = [_Worker()]
         self._busy_streak = 0
 

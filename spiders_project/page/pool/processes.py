@@ -14,6 +14,10 @@ _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "16777216", "MALLOC_MMAP_THRESHO
 _started_early: list[Parser] = []
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def start_early() -> None:
     """One then loads on another core while the crawl does. Unused, it ends with this process."""
     with suppress(OSError):

@@ -87,12 +87,12 @@ def _lines_in_pages(findings: Sequence[Finding], file_of: FileOf) -> dict[str, d
             base = (found and resolve(found[1], page)) or page
             line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
             for url in by_url:
-                numbers = (bisect(line_starts, at) for at in _places_naming(url, text, base))
+                numbers = (bisect(line_starts, at) for at in _offsets_naming(url, text, base))
                 by_url[url] = list(dict.fromkeys(numbers))
     return lines
 
 
-def _places_naming(url: str, text: str, base: str) -> list[int]:
+def _offsets_naming(url: str, text: str, base: str) -> list[int]:
     address, mark, fragment = url.partition("#")
 
     def names_it(part: str) -> bool:
@@ -106,8 +106,8 @@ def _places_naming(url: str, text: str, base: str) -> list[int]:
     hint = mark + fragment or address.partition("?")[0].rstrip("/").rpartition("/")[2]
     for spellings in {hint, unquote(hint)}, {""}:
         parts = (part for each in spellings for part in _parts_holding(text, each))
-        if places := sorted(at for at, part in parts if names_it(part)):
-            return places
+        if offsets := sorted(at for at, part in parts if names_it(part)):
+            return offsets
     # As in an attribute that spans lines.
     return [at for at, _ in islice(_parts_holding(text, hint), 1)] if hint else []
 

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from spiders_project.page.pool.parent import Pool
+from spiders_project.page.pool.processes import usable_cores
 
 
 def process_of(page):
@@ -23,7 +24,7 @@ def processes_used(page_bytes, count):
     return asyncio.new_event_loop().run_until_complete(run())
 
 
-@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 def test_a_backlog_is_shared_out():
     assert len(processes_used(100_000, 50)) > 1
 
