@@ -7,6 +7,7 @@ from .peers import HERE, INSTALLED
 from .sites import url_of
 
 _FEED = ("-O", "out/rows.jl")
+_IN_CHROMIUM = {"render": "auto", "BROWSER": "chromium"}  # the peer's, even beside a headless shell
 _LIBRARIES = ("react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js")
 _APP = """
 const h = React.createElement;
@@ -37,7 +38,7 @@ def against_scrapy_playwright(runs: int) -> None:
         *["runspider", str(HERE / "playwright_spider.py"), "-a", f"url={start}", "-L", "WARNING"],
         *["-O", "theirs.jl"],
     ]
-    peer, ours = medians(runs, theirs, crawl("site", *_FEED, url=start, render="auto"))
+    peer, ours = medians(runs, theirs, crawl("site", *_FEED, url=start, **_IN_CHROMIUM))
     line("React, 150 pages", "Sitecensus", _titled(OUT / "rows.jl"), *ours.cells(), "1.00")
     ratio = f"{peer.seconds / ours.seconds:.2f}"
     line("", "scrapy-playwright 0.0.18", _titled(Path("theirs.jl")), *peer.cells(), ratio)
@@ -53,7 +54,7 @@ def long_rendering(runs: int) -> None:
     _build_app(Path("app"))
     heading("Pages", "Seconds", "MB")
     for size in 200, _MOST_PAGES:
-        cost = run(crawl("site", *_FEED, url=f"{url_of('app')}{size}/", render="auto"))
+        cost = run(crawl("site", *_FEED, url=f"{url_of('app')}{size}/", **_IN_CHROMIUM))
         line(_titled(OUT / "rows.jl"), *cost.cells())
 
 
